@@ -1,0 +1,53 @@
+// classes.h: finding, initializing and reflecting classes, as the rest of the VM needs them.
+#pragma once
+
+#include "runtime/object.h"
+
+// Loaded, with their mirrors, by classes_bootstrap.
+struct core_classes {
+    struct class *object, *class, *string, *throwable;
+    struct class *primitives[TYPE_LIMIT];       // with void
+    struct class *primitive_arrays[TYPE_LIMIT]; // at TYPE_REFERENCE, Object[]
+};
+
+extern struct core_classes core_classes;
+extern struct loader *boot_loader;
+
+// Opens the JDK's image and loads the core classes. Runs no Java code.
+void classes_bootstrap(struct thread *thread);
+
+// The loader behind a java.lang.ClassLoader (null: the boot loader), made on first use.
+struct loader *loader_of(struct thread *thread, struct handle *class_loader);
+struct object *loader_object(const struct loader *loader);
+
+// `name` is in internal form, and may name an array. Throws ClassNotFoundException.
+struct class *class_load(struct thread *thread, struct loader *loader, const struct symbol *name);
+// The same, but throws NoClassDefFoundError in its place.
+struct class *class_require(struct thread *thread, struct loader *loader,
+                            const struct symbol *name);
+// Returns NULL with no exception if the boot loader has no such class.
+struct class *class_load_boot(struct thread *thread, const struct symbol *name);
+// The type of the field descriptor (or V) that starts at `descriptor`.
+struct class *class_require_descriptor(struct thread *thread, struct loader *loader,
+                                       const char *descriptor);
+// Only if `loader` has already loaded it. Any thread may call it; it reaches no safepoint.
+struct class *class_find_loaded(struct loader *loader, const struct symbol *name);
+struct class *class_array_of(struct thread *thread, struct class *component);
+
+bool class_link(struct thread *thread, struct class *class);
+bool class_initialize_slow(struct thread *thread, struct class *class);
+
+// JVMS 5.5. Also succeeds while this thread is initializing the class.
+static inline bool class_initialize(struct thread *thread, struct class *class) {
+    return LIKELY(class_is_initialized(class)) || class_initialize_slow(thread, class);
+}
+
+static inline struct object *class_mirror(const struct class *class) {
+    return *class->mirror;
+}
+
+struct class *mirror_class(struct object *mirror);
+
+// From a frame's root scan: the class of a running method must not be unloaded.
+struct root_visitor;
+void class_keep_alive(const struct class *class, struct root_visitor *visitor);
