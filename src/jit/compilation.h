@@ -1,0 +1,43 @@
+// compilation.h: one run of the compiler: what to compile, its graph, and what the code relies on.
+#pragma once
+
+#include "jit/ir.h"
+
+struct object;
+struct thread;
+
+enum { NORMAL_ENTRY = -1 };
+
+// The code is valid only while these hold. They are checked again when it is installed.
+struct assumption {
+    enum {
+        ASSUME_LEAF_CLASS,       // `class` has no subclass
+        ASSUME_NOT_OVERRIDDEN,   // no subclass of `class` overrides `method`
+        ASSUME_CALL_SITE_TARGET, // objects[holder] has the target objects[value]
+    } kind;
+    struct class *class;
+    struct method *method;
+    uint32_t holder, value;
+};
+
+struct compilation {
+    // Filled in by the requester, who also frees `arena`. The rest starts as zero.
+    struct thread *thread; // the one that compiles
+    struct method *method;
+    int32_t osr_bci; // the loop header to enter at, with an empty stack; or NORMAL_ENTRY
+
+    struct arena arena;
+    struct graph graph;
+    VECTOR(struct object **) objects; // handles of `thread`, in the requester's handle scope
+    VECTOR(struct class *) classes;   // mentioned by the code, and able to be unloaded
+    VECTOR(struct assumption) assumptions;
+    uint32_t inlined_bytes;
+    const char *failure; // why the method cannot be compiled
+};
+
+// Translates the bytecode. Reads the heap, so `thread` is not in a safe region; it polls as it
+// goes, and neither allocates, loads classes nor runs Java code. Returns false on failure.
+bool compilation_build_graph(struct compilation *compilation);
+
+// Optimizes the graph and readies it for the back end. Never touches the heap.
+void compilation_optimize(struct compilation *compilation);
