@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.22)
+project(Tenure VERSION 0.1.0 LANGUAGES C ASM)
+
+option(TENURE_ASSERTS "Check internal invariants at run time" OFF)
+set(TENURE_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH
+    "The JDK 17 whose launchers and class library Tenure uses")
+if(NOT EXISTS "${TENURE_JDK}/include/jni.h")
+    message(FATAL_ERROR "No JDK at ${TENURE_JDK}: install JDK 17, or set TENURE_JDK")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Java's arithmetic wraps and never fuses, and the heap is untyped memory.
+add_compile_options(-O2 -g1 -Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-strict-aliasing
+    -mpopcnt -ftls-model=initial-exec "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+add_compile_definitions(_GNU_SOURCE TENURE_ASSERTS=$<BOOL:${TENURE_ASSERTS}>)
+include_directories(src include)
+include_directories(SYSTEM "${TENURE_JDK}/include" "${TENURE_JDK}/include/linux")
+link_libraries(m)
+
+# The memory manager knows nothing of Java, and links without the VM.
+file(GLOB_RECURSE heap_sources CONFIGURE_DEPENDS src/base/*.c src/heap/*.c)
+add_library(tenure-heap STATIC ${heap_sources})
+
+file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS src/*.c src/*.S)
+list(REMOVE_ITEM vm_sources ${heap_sources})
+add_library(tenure-vm OBJECT ${vm_sources} src/base/base.h)
+set_target_properties(tenure-vm PROPERTIES LINKER_LANGUAGE C)
+target_compile_definitions(tenure-vm PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tenure-vm PUBLIC tenure-heap ffi)
+
+set(exports "${PROJECT_SOURCE_DIR}/cmake/libjvm.map")
+add_library(jvm SHARED $<TARGET_OBJECTS:tenure-vm> src/base/base.c)
+target_link_libraries(jvm PRIVATE tenure-heap ffi)
+target_link_options(jvm PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,noexecstack
+    LINKER:-Bsymbolic)
+set_target_properties(jvm PROPERTIES LINK_DEPENDS "${exports}"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/jdk/lib/server")
+
+include(cmake/JdkFolder.cmake)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release")
+tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}/jdk")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+file(CREATE_LINK ../jdk/bin/java "${PROJECT_BINARY_DIR}/bin/tenure" SYMBOLIC)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)

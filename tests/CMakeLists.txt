@@ -1,0 +1,35 @@
+# Nothing here is in the default target: `test-programs` builds all that CTest runs.
+add_custom_target(test-programs)
+
+# Unit tests. Those in unit/ link base and heap alone, and run a second time under the sanitizers.
+set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+add_library(tenure-heap-sanitized STATIC ${heap_sources})
+target_compile_options(tenure-heap-sanitized PUBLIC ${sanitize})
+target_link_options(tenure-heap-sanitized PUBLIC ${sanitize})
+
+function(add_unit_test name source library)
+    add_executable(${name} "${source}" ${ARGN})
+    target_link_libraries(${name} ${library} cmocka)
+    add_dependencies(test-programs ${name})
+    add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_support EXCLUDE REGEX "_test\\.c$")
+foreach(source IN LISTS unit_tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_unit_test(${name} "${source}" tenure-heap ${unit_support})
+    add_unit_test(${name}_sanitized "${source}" tenure-heap-sanitized ${unit_support})
+endforeach()
+
+# Those in unit/vm/ may also call into the VM. As an archive, it brings only what they use.
+add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm> ../src/base/base.c)
+set_target_properties(tenure-vm-archive PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(tenure-vm-archive PUBLIC tenure-heap ffi)
+file(GLOB vm_unit_tests CONFIGURE_DEPENDS unit/vm/*_test.c)
+foreach(source IN LISTS vm_unit_tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_unit_test(${name} "${source}" tenure-vm-archive)
+endforeach()
