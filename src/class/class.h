@@ -167,15 +167,20 @@ enum class_trait {
     CLASS_RECORD = 1 << 3,
     CLASS_FINALIZABLE = 1 << 4, // has a finalize method that does something
     CLASS_CLONEABLE = 1 << 5,
-    CLASS_REFERENCE = 1 << 6,      // a java.lang.ref.Reference
-    CLASS_MAGIC_ACCESSOR = 1 << 7, // exempt from verification and access checks
+    CLASS_REFERENCE = 1 << 6,         // a java.lang.ref.Reference
+    CLASS_MAGIC_ACCESSOR = 1 << 7,    // exempt from verification and access checks
+    CLASS_DECLARES_DEFAULTS = 1 << 8, // an interface with an instance method that has a body
+    CLASS_INHERITS_DEFAULTS = 1 << 9, // has such a superinterface
+    CLASS_TRUSTED = 1 << 10,          // its format was not checked, and its code is not verified
 };
 
 enum { DISPLAY_SIZE = 8, NOT_IN_DISPLAY = DISPLAY_SIZE };
 
 struct interface_entry {
     struct class *interface; // NULL in an empty slot
-    struct method **methods; // by the vtable_index of the interface's methods; none is NULL
+    // By the vtable_index of the interface's methods; none is NULL. Only a class that can have
+    // instances has this array.
+    struct method **methods;
 };
 
 struct class {
@@ -202,6 +207,8 @@ struct class {
     struct class *component;   // of an array; a primitive class for a primitive array
     struct class *array_class; // NULL until first needed
     struct loader *loader;
+    struct class_group *group; // see loader.h
+    struct class *next_in_group;
     struct package *package; // of the innermost element, for an array
     struct thread *initializing_thread;
 
@@ -212,13 +219,19 @@ struct class {
     uint32_t vtable_length;
     uint16_t interface_count, method_count;
     uint32_t field_count;
+    uint16_t *method_index, *field_index; // hash tables, where there are many members
+    struct instance_shape *shape;         // see field_layout.h
+    struct class *nest_host;              // NULL until class_nest_host finds it
+    struct class_failure *failure;        // why it has no nest or cannot be initialized
+    const char *source;                   // where it came from, for the log; may be NULL
 
     struct constant_pool *constants;
     const uint8_t *attributes; // see attribute_find; NULL for arrays and primitives
 
     // The hierarchy, for the JIT's assumptions; changed under the hierarchy lock.
     struct class *first_subclass, *next_sibling;
-    struct class *implementor; // of an interface: NULL, its only implementor, or itself for many
+    // Of an interface: NULL, the one class that every implementor is or extends, or itself.
+    struct class *implementor;
 };
 
 // Both are indexed by the type id in an object's header.
@@ -273,11 +286,23 @@ struct field *class_find_field(const struct class *class, const struct symbol *n
 // What a virtual or interface call of `method` runs for a receiver of `class`. NULL if the class
 // does not implement the method's interface.
 struct method *class_select_method(const struct class *class, struct method *method);
+// The signature-polymorphic method of MethodHandle or VarHandle that has this name.
+struct method *class_polymorphic_method(const struct class *class, const struct symbol *name);
 
 // Names as Java prints them (java.lang.String, [I, Foo/0x1234; 'void Foo.bar(int)' without the
 // quotes), in malloc'ed memory.
 char *class_external_name(const struct class *class);
 char *method_external_name(const struct method *method);
+// The same for a method that may not exist, and for the type at the start of a descriptor (int[]).
+char *member_external_name(const struct class *class, const struct symbol *name,
+                           const struct symbol *descriptor);
+char *type_external_name(const char *descriptor);
+// "class", "abstract class" or "interface".
+const char *class_kind_name(const struct class *class);
+// The message of the error that a METHOD_CONFLICT throws. Malloc'ed.
+char *method_describe_conflict(const struct method *conflict);
+// "A is in module m of loader 'app'". Malloc'ed.
+char *class_describe(const struct class *class);
 // "A is in module m of loader 'app'; B is in ...", as HotSpot's errors end. Malloc'ed.
 char *class_describe_pair(const struct class *first, const struct class *second);
 

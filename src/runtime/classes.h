@@ -1,6 +1,7 @@
 // classes.h: finding, initializing and reflecting classes, as the rest of the VM needs them.
 #pragma once
 
+#include "class/module.h"
 #include "runtime/object.h"
 
 // Loaded, with their mirrors, by classes_bootstrap.
@@ -32,7 +33,29 @@ struct class *class_require_descriptor(struct thread *thread, struct loader *loa
                                        const char *descriptor);
 // Only if `loader` has already loaded it. Any thread may call it; it reaches no safepoint.
 struct class *class_find_loaded(struct loader *loader, const struct symbol *name);
+// Class.forName and FindClass: `name` is internal text of any length. Throws
+// ClassNotFoundException, or with `required` NoClassDefFoundError.
+struct class *class_load_text(struct thread *thread, struct loader *loader, const char *name,
+                              bool required);
+// Throws IllegalArgumentException for void, or past 255 dimensions.
 struct class *class_array_of(struct thread *thread, struct class *component);
+
+struct class_definition {
+    struct loader *loader;
+    const char *name; // internal; NULL takes the one in the file
+    const uint8_t *bytes;
+    size_t length;
+    bool bytes_are_permanent; // if not, they are copied
+    const char *source;       // for the log; may be NULL
+    struct handle *protection_domain;
+    // Lookup.defineHiddenClass:
+    bool hidden, strong, privileged; // the last honours the VM's annotations
+    struct class *lookup, *nest_host;
+    struct handle *class_data;
+};
+
+// `bytes` must not move at a safepoint.
+struct class *class_define(struct thread *thread, const struct class_definition *definition);
 
 bool class_link(struct thread *thread, struct class *class);
 bool class_initialize_slow(struct thread *thread, struct class *class);
@@ -46,7 +69,13 @@ static inline struct object *class_mirror(const struct class *class) {
     return *class->mirror;
 }
 
+// A mirror's injected fields are vmClass (long), protectionDomain and signers.
 struct class *mirror_class(struct object *mirror);
+
+// For struct heap_client. The first only marks classes dead; a later definition purges them.
+struct root_set;
+void classes_root_set_died(struct root_set *set);
+void classes_collection_finished(bool unloading);
 
 // From a frame's root scan: the class of a running method must not be unloaded.
 struct root_visitor;

@@ -35,6 +35,21 @@ bool resolve_call(struct thread *thread, struct class *from, unsigned index, uns
 // slot that holds it, which may hold null for a Dynamic one.
 struct object **resolve_object_constant(struct thread *thread, struct class *from, unsigned index);
 
+// A member named by something other than a constant pool.
+struct member_query {
+    struct class *class;
+    const struct symbol *name, *descriptor;
+    unsigned opcode;    // the instruction whose rules apply; a put does not refuse a final field
+    struct class *from; // NULL for no checks of access or loader constraints
+    bool skip_access_check;
+};
+
+// These throw what the instruction would. A signature-polymorphic method resolves to its
+// declaration, whatever the descriptor.
+struct field *resolve_named_field(struct thread *thread, const struct member_query *query);
+bool resolve_named_call(struct thread *thread, const struct member_query *query,
+                        struct call_target *target);
+
 // The caller may be in a safe region.
 struct class *peek_class(struct class *from, unsigned index);
 struct field *peek_field(const struct method *from, unsigned index, unsigned opcode);
