@@ -24,7 +24,8 @@ struct compilation {
     // Filled in by the requester, who also frees `arena`. The rest starts as zero.
     struct thread *thread; // the one that compiles
     struct method *method;
-    int32_t osr_bci; // the loop header to enter at, with an empty stack; or NORMAL_ENTRY
+    int32_t osr_bci;   // the loop header to enter at, with an empty stack; or NORMAL_ENTRY
+    uint32_t failures; // how often the method's code has been discarded after a trap
 
     struct arena arena;
     struct graph graph;

@@ -9,10 +9,8 @@
 #include <stdio.h>
 
 #include "base/vector.h"
+#include "interp/resume.h"
 #include "jit/traps.h"
-
-struct class;
-struct method;
 
 // Raw addresses are I64. A REF is a full pointer to the start of an object, or null.
 enum ir_type { IR_VOID, IR_I32, IR_I64, IR_F32, IR_F64, IR_REF };
@@ -32,10 +30,10 @@ enum memory_type {
 };
 
 enum op {
-#define OP(name, properties) OP_##name,
+#define OP(name, properties) IR_##name,
 #include "jit/ops.def"
 #undef OP
-    OP_COUNT
+    IR_OP_COUNT
 };
 
 enum op_property {
@@ -46,7 +44,7 @@ enum op_property {
     SAFEPOINT = 16, // has a state; may collect, throw, or find its code discarded
     END = 32,
 };
-extern const uint8_t op_properties[OP_COUNT];
+extern const uint8_t op_properties[IR_OP_COUNT];
 
 // Opposites differ in the lowest bit. The last four are unsigned.
 enum condition {
@@ -147,12 +145,13 @@ struct node {
 
     // The rest is of no concern to the back end.
     struct node *replacement;
-    struct fact *facts; // what holds for the value, and where
+    struct fact *facts;  // what holds for the value in parts of the graph
+    struct ref_type ref; // what holds everywhere
 };
 
 // An object whose allocation was removed. Deoptimization builds it; unlisted fields are zero.
 struct virtual_object {
-    struct node *identity; // the OP_VIRTUAL that stands for it, also in fields, so cycles work
+    struct node *identity; // the IR_VIRTUAL that stands for it, also in fields, so cycles work
     struct class *class;
     int32_t length; // -1 for an instance
     uint32_t field_count;
@@ -163,13 +162,9 @@ struct virtual_object {
     } * fields;
 };
 
-enum resume {
-    RESUME_AT,    // run the instruction at `bci`; the node's result, if any, is dropped
-    RESUME_AFTER, // it is under way and its operands are popped: push the result and go on
-};
-
 // The interpreter frames that a point in compiled code stands for, innermost first. States are
-// shared between nodes, and callers between states; a caller always has RESUME_AFTER.
+// shared between nodes, and callers between states; a caller always has RESUME_RETURN. With
+// RESUME_EXECUTE the result of the node, if any, is dropped.
 struct frame_state {
     struct frame_state *caller;
     struct method *method;
@@ -193,7 +188,7 @@ struct loop {
     struct loop *parent;
     uint32_t depth;  // 1 if outermost
     uint32_t end;    // its blocks are those from header->id up to here, exclusive
-    uint32_t writes; // the locations that may change in it
+    uint32_t writes; // the locations that may change in it, in objects older than it
     bool has_inner_loop;
 };
 
@@ -210,8 +205,8 @@ struct block {
 
     // For a loop header: the state before the first iteration.
     struct frame_state *entry_state;
-    bool is_loop_header;
-    struct memory_versions *memory; // the simplifier's, at the end of the block
+    float probability;           // that a predecessor with several successors comes here
+    struct known_memory *memory; // the emitter's
 };
 
 // `blocks` is in reverse postorder, with the entry first and each loop's blocks together.

@@ -18,7 +18,7 @@ struct method;
     X(NULL_PROFILE, "null_profile")                                                    \
     X(EXCEPTION, "exception") /* a call threw, and its handlers were left out */       \
     X(LOOP_PREDICATE, "loop_predicate")                                                \
-    X(UNBALANCED_LOCK, "unbalanced_lock")
+    X(INTERPRET, "interpret") /* no speculation: the only reason that keeps the code */
 
 enum trap_reason {
 #define X(name, text) TRAP_##name,
@@ -34,4 +34,4 @@ void trap_record(struct method *method, uint32_t bci, enum trap_reason reason);
 
 // How often that has happened.
 uint32_t trap_count_at(const struct method *method, uint32_t bci, enum trap_reason reason);
-uint32_t trap_count(const struct method *method);
+uint32_t trap_count(const struct method *method, enum trap_reason reason);
