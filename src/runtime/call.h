@@ -12,6 +12,9 @@ union slot call_method(struct thread *thread, struct method *method, const union
 // Selects the method by the receiver's class first. Throws NullPointerException for no receiver.
 union slot call_virtual(struct thread *thread, struct method *method, const union slot *arguments);
 
+// The selection alone. Reaches a safepoint only to throw.
+struct method *call_select(struct thread *thread, struct method *method, struct object *receiver);
+
 // Whether `method` is not NULL, and may be called: the class of a static one is initialized.
 bool call_prepare(struct thread *thread, struct method *method);
 

@@ -21,15 +21,23 @@ COLD void throw_array_index(struct thread *thread, int32_t index, int32_t length
 COLD void throw_array_store(struct thread *thread, const struct class *stored);
 COLD void throw_class_cast(struct thread *thread, const struct class *actual,
                            const struct class *wanted);
-// For a call that selected a method of a kind that cannot run. `receiver` may be NULL.
+// For a call that selected a method of a kind that cannot run. `receiver` and `resolved` (the
+// method that the call named) may be NULL.
 COLD void throw_uncallable(struct thread *thread, const struct class *receiver,
-                           const struct method *selected);
+                           const struct method *resolved, const struct method *selected);
 COLD void throw_not_implementor(struct thread *thread, const struct class *receiver,
                                 const struct class *interface);
 
 // These two run no Java code and work with a full heap.
 COLD void throw_stack_overflow(struct thread *thread);
-enum shortage { SHORT_OF_HEAP, SHORT_OF_METASPACE, SHORT_OF_ARRAY_LENGTH, SHORTAGE_COUNT };
+enum shortage {
+    SHORT_OF_HEAP,
+    SHORT_OF_METASPACE,
+    SHORT_OF_ARRAY_LENGTH,
+    SHORT_OF_PERMANENT_GENERATION,
+    SHORT_OF_MUTATOR_TIME,
+    SHORTAGE_COUNT,
+};
 COLD void throw_out_of_memory(struct thread *thread, enum shortage shortage);
 
 // Returns the pending exception, and clears it.

@@ -48,6 +48,7 @@ struct stack_walk {
     struct method *method;
     int bci;
 
+    const struct thread *thread;
     struct frame *frame; // the current frame if interpreted; otherwise the next that is
     struct activation *activation;
     void *compiled_exit; // the run of compiled frames to visit next

@@ -18,7 +18,9 @@ static inline struct handle *root_handle(struct object **root) {
     return (struct handle *)root;
 }
 
+// Also starts a zeroed area, which must be done before its first scope opens.
 void handle_area_grow(struct handle_area *area);
+void handle_area_free(struct handle_area *area);
 void handle_area_shrink(struct handle_area *area, const struct handle_chunk *to);
 
 // Never returns NULL, and reaches no safepoint.

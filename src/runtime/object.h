@@ -62,3 +62,5 @@ void array_copy(struct thread *thread, struct object *from, int32_t from_index, 
 struct object *box(struct thread *thread, enum type type, union slot value);
 // Returns the wrapper's primitive type, or TYPE_REFERENCE if `object` is null or not a wrapper.
 enum type unbox(struct object *object, union slot *value);
+// Called at boot, before either of the above.
+bool wrappers_load(struct thread *thread);

@@ -13,6 +13,16 @@ struct object *string_intern(struct thread *thread, struct object *string);
 struct object *string_intern_symbol(struct thread *thread, const struct symbol *symbol);
 
 // The rest reach no safepoint.
+
+// A view of the characters, valid until the next one.
+struct string_contents {
+    const uint8_t *bytes;
+    size_t length; // in bytes
+    bool utf16;    // if not, Latin-1
+};
+
+struct string_contents string_contents(struct object *string);
+bool text_is_ascii(const char *text, size_t bytes);
 int32_t string_length(struct object *string);
 void string_get_utf16(struct object *string, int32_t start, int32_t count, uint16_t *units);
 // The length in modified UTF-8, and the conversion, which adds a NUL.

@@ -11,6 +11,7 @@
 #include <jni.h>
 #include <pthread.h>
 
+#include "base/vector.h"
 #include "heap/mutator.h"
 #include "runtime/slot.h"
 
@@ -29,6 +30,10 @@ enum thread_status {
 
 // An entry of the lock stack is the object's address, plus this bit if the thread already held it.
 enum { LOCK_RECURSIVE = 1 };
+
+static inline struct object *lock_entry_object(uintptr_t entry) {
+    return (struct object *)(entry & ~(uintptr_t)LOCK_RECURSIVE);
+}
 
 struct handle_area {
     struct handle *top, *end;
@@ -50,6 +55,8 @@ struct thread {
     union slot *frame_limit;
     struct activation *activation;
     struct handle_area handles;
+    struct handle_area local_refs; // JNI's, which no handle scope frees
+    VECTOR(struct handle *) deleted_refs;
 
     struct object *java_thread;     // the java.lang.Thread; NULL for the VM's own threads
     struct object *blocked_on;      // the object that it is waiting for or on
@@ -58,9 +65,10 @@ struct thread {
     struct jni_frame *jni_frame;    // belongs to the JNI layer
     struct jit_thread *jit;         // belongs to the JIT
 
-    uint32_t wakeups;      // a futex; see thread_block
-    uint32_t park_permit;  // LockSupport's
-    struct waiter *waiter; // its place in a monitor's queue
+    uint32_t wakeups; // a futex; see blocking.h
+    bool asleep;
+    bool park_permit;
+    bool suspended;
     enum thread_status status;
     uint64_t blocked_count, waited_count;
 
@@ -68,6 +76,7 @@ struct thread {
     bool daemon;
     pthread_t pthread;
     int os_id;
+    void (*body)(struct thread *); // what a thread that the VM started runs
     char *stack_low, *stack_high;
     void *areas; // the mapping that holds the frames and the lock stack
     size_t areas_bytes;
@@ -80,9 +89,16 @@ static inline struct thread *thread_of_env(JNIEnv *env) {
     return CONTAINER_OF(env, struct thread, jni_env);
 }
 
-void thread_enter_safe(struct thread *thread);
-void thread_leave_safe(struct thread *thread);
-// Stops here if another thread wants a safepoint.
+static inline void thread_enter_safe(struct thread *thread) {
+    mutator_enter_safe_region(&thread->mutator);
+}
+
+static inline void thread_leave_safe(struct thread *thread) {
+    mutator_leave_safe_region(&thread->mutator);
+}
+
+// Stops here if another thread wants a safepoint, and obeys Thread.suspend and Thread.stop, for
+// which it throws.
 void thread_poll(struct thread *thread);
 // Between these two, every other thread is stopped. The caller is running; they do not nest.
 void world_stop(struct thread *thread);
@@ -106,6 +122,8 @@ extern struct thread_counts thread_counts; // guarded like the list
 // Makes the calling OS thread a running `struct thread`, with no java.lang.Thread yet.
 // Returns NULL if there is no memory for its stacks.
 struct thread *thread_attach(void);
+// Makes the system and main thread groups, once.
+bool thread_groups_create(struct thread *thread);
 // Gives it a new java.lang.Thread. A NULL group means the main group; a NULL name, a generated one.
 bool thread_create_java_peer(struct thread *thread, struct handle *group, const char *name,
                              bool daemon);
@@ -122,7 +140,8 @@ bool thread_start_internal(const char *name, size_t stack_bytes, void (*body)(st
 // Blocks until the caller is the last thread that is not a daemon.
 void thread_await_last(struct thread *thread);
 
-// The live thread behind a java.lang.Thread, or NULL. Needs the same guard as the list.
+// The live thread behind a java.lang.Thread, or NULL. A `struct thread` is reused and never freed,
+// so it may be woken at any time; anything more needs the same guard as the list.
 struct thread *thread_of_java(struct object *java_thread);
 
 // Wakes the thread from sleep, wait or park; Java code has already set its `interrupted` field.
@@ -133,3 +152,5 @@ void thread_park(struct thread *thread, bool absolute, int64_t time);
 void thread_sleep(struct thread *thread, int64_t milliseconds);
 // Thread.stop0.
 void thread_stop(struct thread *thread, struct handle *java_thread, struct handle *throwable);
+void thread_suspend(struct thread *thread, struct handle *java_thread);
+void thread_resume(struct object *java_thread);

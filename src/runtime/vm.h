@@ -3,6 +3,9 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "heap/mutator.h"
+
+struct thread;
 
 enum vm_phase {
     VM_BOOTING,       // until System.initPhase1 has run
@@ -16,9 +19,12 @@ struct vm {
     struct flags flags;
     struct log log;
     struct heap *heap;
+    struct ref_format ref_format;
+    const struct arguments *arguments;
     const char *java_home;
+    void (*exit_hook)(int status); // the embedder's, or NULL
     enum vm_phase phase;
-    uint64_t start_ns; // on the monotonic clock
+    int64_t start_ns; // on the monotonic clock
     int64_t start_epoch_ms;
 };
 
@@ -30,3 +36,5 @@ _Noreturn void vm_exit(int status);
 _Noreturn void vm_fail_to_start(const char *format, ...) PRINTF_LIKE(1, 2);
 // Has `action` run once when the VM ends, by exit or by DestroyJavaVM.
 void vm_at_exit(void (*action)(void));
+// Runs those actions and prints the exit logs, the first time that it is called.
+void vm_before_exit(void);
