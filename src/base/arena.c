@@ -1,6 +1,9 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
 
 enum { FIRST_CHUNK_BYTES = 4 * 1024, LARGEST_CHUNK_BYTES = 96 * 1024 };
 
@@ -30,4 +33,13 @@ void arena_free(struct arena *arena) {
         free(chunk);
     }
     *arena = (struct arena){0};
+}
+
+char *arena_format(struct arena *arena, const char *format, ...) {
+    AUTO_TEXT text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return memcpy(arena_alloc(arena, text.length + 1), text.bytes, text.length);
 }

@@ -25,6 +25,8 @@ static inline void *arena_alloc(struct arena *arena, size_t bytes) {
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))
 
+char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
 // Frees everything and leaves the arena empty.
 void arena_free(struct arena *arena);
 #define AUTO_ARENA __attribute__((cleanup(arena_free))) struct arena

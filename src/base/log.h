@@ -33,7 +33,8 @@ struct log {
     struct log_output *outputs;
     struct log_output *plain; // where log_print writes
     // If set, takes all that would go to the standard output (1) or error (2).
-    void (*console)(int file, const char *text);
+    void (*console)(void *context, int file, const char *text);
+    void *console_context;
 };
 
 // Starts with warnings and errors on the standard output.
@@ -74,3 +75,5 @@ void log_print_stderr(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3
 double log_uptime_seconds(const struct log *log);
 // Appends the local time as 2024-05-01T12:00:00.000+0200.
 void log_append_date(struct text *out);
+// Replaces %p by the process id and %t by the time. The caller frees the result.
+char *log_expand_file_name(const char *name);
