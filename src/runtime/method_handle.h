@@ -8,7 +8,8 @@
 bool link_invoke_dynamic(struct thread *thread, struct class *from, unsigned index,
                          struct call_target *target);
 // Links a call of a signature-polymorphic method of MethodHandle or VarHandle, given as `declared`:
-// to a primitive, or to an adapter with an appendix.
+// to a primitive, or to an adapter with an appendix. The adapter is static, yet its dispatch is
+// DISPATCH_DIRECT, since its first argument is the receiver.
 bool link_polymorphic_call(struct thread *thread, struct class *from, struct method *declared,
                            const struct symbol *descriptor, struct call_target *target);
 // Makes the value of a MethodType, MethodHandle or Dynamic entry; the caller keeps it.

@@ -5,11 +5,26 @@
 
 #include "runtime/object.h"
 
-// A new Method or, for <init>, a new Constructor. Loads the classes of the signature.
+// The access flags that Java code is shown.
+enum {
+    MEMBER_MODIFIERS =
+        ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNTHETIC,
+    FIELD_MODIFIERS = MEMBER_MODIFIERS | ACC_VOLATILE | ACC_TRANSIENT | ACC_ENUM,
+    METHOD_MODIFIERS = MEMBER_MODIFIERS | ACC_SYNCHRONIZED | ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE |
+                       ACC_ABSTRACT | ACC_STRICT,
+};
+
+// <init> or <clinit>: no other name may start so.
+static inline bool method_is_initializer(const struct method *method) {
+    return method->name->text[0] == '<';
+}
+
+// A new Method or, for an initializer, a new Constructor. Loads the classes of the signature.
 struct object *reflect_method(struct thread *thread, const struct method *method);
 struct object *reflect_field(struct thread *thread, const struct field *field);
 
-// These reach no safepoint. The first takes a Method or a Constructor.
+// These reach no safepoint. An executable is a Method or a Constructor.
+struct object *reflected_parameter_types(struct object *executable);
 struct method *reflected_method(struct object *executable);
 struct field *reflected_field(struct object *field);
 

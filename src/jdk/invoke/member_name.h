@@ -1,0 +1,37 @@
+// member_name.h: java.lang.invoke.MemberName, the library's name for a field or method.
+//
+// Once resolved, its injected `vmtarget` is the address of the `struct method` or `struct field`.
+// Its `clazz` is that member's holder or a subtype, and so keeps the member alive.
+#pragma once
+
+#include "runtime/resolve.h"
+
+// JVMS 5.4.3.5.
+enum reference_kind {
+    REFERENCE_GET_FIELD = 1,
+    REFERENCE_GET_STATIC,
+    REFERENCE_PUT_FIELD,
+    REFERENCE_PUT_STATIC,
+    REFERENCE_INVOKE_VIRTUAL,
+    REFERENCE_INVOKE_STATIC,
+    REFERENCE_INVOKE_SPECIAL,
+    REFERENCE_NEW_INVOKE_SPECIAL,
+    REFERENCE_INVOKE_INTERFACE,
+};
+
+static inline bool reference_is_field(enum reference_kind kind) {
+    return kind <= REFERENCE_PUT_STATIC;
+}
+
+// Exactly one is set, unless resolution threw.
+struct resolved_member {
+    struct field *field;
+    struct method *method;
+};
+
+// Resolves a method handle's reference to a member, as the instruction for `kind` would.
+struct resolved_member resolve_reference(struct thread *thread, enum reference_kind kind,
+                                         struct member_query query);
+
+// Makes a MemberName name a method, as its own class would call it. Reaches no safepoint.
+void member_name_set_method(struct object *member_name, struct method *method);

@@ -1,0 +1,14 @@
+// method_type.h: between descriptors and java.lang.invoke.MethodType.
+#pragma once
+
+#include "runtime/object.h"
+
+// The MethodType of a method descriptor, or the Class of a field descriptor. Loads each class that
+// it names, and checks that `from` may use it (JVMS 5.4.3.5).
+struct object *type_of_symbol(struct thread *thread, struct class *from,
+                              const struct symbol *descriptor);
+
+// These return a counted reference, or NULL if the text is too long for a symbol. They reach no
+// safepoint. `type` is a MethodType, a Class, or the descriptor itself as a String.
+const struct symbol *descriptor_of_type(struct object *type);
+const struct symbol *symbol_of_string(struct object *string);
