@@ -21,9 +21,9 @@ bool call_prepare(struct thread *thread, struct method *method);
 // CALL(thread, method, slots...): a static method, or a virtual call of an instance method. The
 // method (often a KNOWN_METHOD) is evaluated and its class initialized before the arguments are
 // evaluated, so write them as ref_slot(deref(handle)). Follow a long or double with NO_RESULT.
-#define CALL(thread, method, ...)                                                        \
+#define CALL(thread, callee, ...)                                                        \
     ({                                                                                   \
-        struct method *called = (method);                                                \
+        struct method *called = (callee);                                                \
         call_prepare(thread, called)                                                     \
             ? call_virtual(thread, called, (union slot[]){NO_RESULT, ##__VA_ARGS__} + 1) \
             : NO_RESULT;                                                                 \
