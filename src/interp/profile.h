@@ -11,10 +11,11 @@ struct prepared_method {
     // Entries and backward branches left until the JIT hears of the method; the JIT resets it.
     int32_t countdown;
     uint32_t invocations;
-    uint32_t local_slots; // max_locals, and the lock object if synchronized
+    uint32_t local_slots; // max_locals, the lock object if synchronized, and other extras
     uint32_t frame_slots; // locals, header and operands
     uint8_t *code;
     struct jit_method *jit;     // belongs to the JIT; NULL at first
+    struct trap_entry *traps;   // likewise
     struct reference_map *maps; // those computed so far
     uint32_t traits;            // enum prepared_trait
     uint32_t caught;            // exceptions that this method's handlers have caught
@@ -59,7 +60,7 @@ struct call_site {
     uint32_t count;
     uint16_t argument_slots; // on the caller's stack: with the receiver, without an appendix
     uint8_t dispatch;        // enum dispatch
-    uint8_t length;          // of the instruction
+    uint8_t resume;          // the caller's `frame.resume` during the call
     // invokestatic, invokespecial and invokedynamic sites end after the next field.
     const struct call_target *special; // if it has an appendix or a receiver check; else NULL
     struct type_profile receivers;     // where `dispatch` is virtual or interface

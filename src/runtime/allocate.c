@@ -20,17 +20,18 @@ struct object *allocate_object(struct thread *thread, uint32_t type_id, size_t b
     return object;
 }
 
+bool check_instantiable(struct thread *thread, const struct class *class) {
+    bool abstract = class->access & (ACC_ABSTRACT | ACC_INTERFACE);
+    if (LIKELY(!abstract && class != core_classes.class)) return true;
+    AUTO_FREE char *name = class_external_name(class);
+    throw_new(thread, abstract ? JAVA_LANG(InstantiationError) : JAVA_LANG(IllegalAccessError),
+              "%s", name);
+    return false;
+}
+
 struct object *new_instance(struct thread *thread, struct class *class) {
-    if (!class) return NULL;
-    if (UNLIKELY(class->access & (ACC_ABSTRACT | ACC_INTERFACE)) || class == core_classes.class) {
-        AUTO_FREE char *name = class_external_name(class);
-        throw_new(thread,
-                  class == core_classes.class ? JAVA_LANG(IllegalAccessError)
-                                              : JAVA_LANG(InstantiationError),
-                  "%s", name);
+    if (!class || !check_instantiable(thread, class) || !class_initialize(thread, class))
         return NULL;
-    }
-    if (!class_initialize(thread, class)) return NULL;
     return allocate_object(thread, class->type_id, class->instance_bytes);
 }
 

@@ -40,6 +40,7 @@ int32_t identity_hash(struct object *object);
 // Allocates without running a constructor. Initializes the class first, and throws
 // InstantiationError if it is abstract. A NULL class, from a lookup that threw, gives NULL.
 struct object *new_instance(struct thread *thread, struct class *class);
+bool check_instantiable(struct thread *thread, const struct class *class);
 // Throws NegativeArraySizeException or OutOfMemoryError. Likewise accepts a NULL class.
 struct object *new_array(struct thread *thread, struct class *array_class, int32_t length);
 struct object *new_array_of(struct thread *thread, struct class *component, int32_t length);

@@ -4,8 +4,8 @@
 // dropped when the table fills up and is rebuilt.
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/os.h"
-#include "base/table.h"
 #include "heap/roots.h"
 #include "runtime/string.h"
 #include "runtime/vm.h"
