@@ -104,9 +104,23 @@ static inline struct field *field_of_id(jfieldID id) {
 struct jni_frame {
     struct jni_frame *previous;
     struct handle_scope locals;
-    uint32_t first_free; // this frame's part of the thread's list of deleted references
+    uint32_t first_deleted; // this frame's part of the thread's list of deleted references
     bool pushed;         // by PushLocalFrame
 };
 
-void jni_frame_open(struct thread *thread, struct jni_frame *frame);
-void jni_frame_close(struct thread *thread, struct jni_frame *frame);
+static inline void jni_frame_open(struct thread *thread, struct jni_frame *frame) {
+    struct handle_area *area = &thread->local_refs;
+    *frame = (struct jni_frame){
+        thread->jni_frame, {area, area->top, area->chunk}, thread->deleted_refs.count, false};
+    thread->jni_frame = frame;
+}
+
+// Frees the top frames that native code pushed and did not pop.
+void jni_frames_abandon(struct thread *thread);
+
+static inline void jni_frame_close(struct thread *thread, struct jni_frame *frame) {
+    if (UNLIKELY(thread->jni_frame != frame)) jni_frames_abandon(thread);
+    handle_scope_close(&frame->locals);
+    thread->deleted_refs.count = frame->first_deleted;
+    thread->jni_frame = frame->previous;
+}

@@ -1,0 +1,13 @@
+// instance.h: objects that both JNI and the built-in natives make.
+#pragma once
+
+#include "runtime/object.h"
+
+// Allocates without running a constructor, with the exceptions of reflection and not of `new`.
+struct object *allocate_instance(struct thread *thread, struct class *class);
+
+// A ByteBuffer over memory that it does not own.
+struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity);
+
+// A String[] of the texts, any of which may be NULL.
+struct object *new_string_array(struct thread *thread, const char *const *texts, size_t count);

@@ -1,0 +1,49 @@
+// library.c: loading native libraries, for the VM and for System.loadLibrary.
+#include "jdk/library.h"
+
+#include <dlfcn.h>
+
+#include "jdk/jni/functions.h"
+#include "runtime/exception.h"
+#include "runtime/vm.h"
+
+static void *libjava;
+
+// The dynamic loader remembers what it has loaded.
+static void *jdk_library_open(const char *library) {
+    AUTO_FREE char *path = xformat("%s/lib/lib%s.so", vm.java_home, library);
+    void *handle = dlopen(path, RTLD_LAZY);
+    if (!handle) vm_fail_to_start("Unable to load native library: %s", dlerror());
+    return handle;
+}
+
+void *jdk_library_find(const char *library, const char *symbol) {
+    return dlsym(jdk_library_open(library), symbol);
+}
+
+void native_libraries_init(void) {
+    jni_init();
+    libjava = jdk_library_open("java");
+}
+
+void *libjava_find(const char *symbol) {
+    return dlsym(libjava, symbol);
+}
+
+JVM_EXPORT void *JVM_LoadLibrary(const char *path, jboolean throw_on_failure) {
+    void *handle = dlopen(path, RTLD_LAZY);
+    if (!handle && throw_on_failure) {
+        AUTO_FREE char *reason = xstrdup(dlerror());
+        ENTER_VM_AS(current_thread);
+        throw_new(thread, JAVA_LANG(UnsatisfiedLinkError), "%s: %s", path, reason);
+    }
+    return handle;
+}
+
+JVM_EXPORT void JVM_UnloadLibrary(void *handle) {
+    dlclose(handle);
+}
+
+JVM_EXPORT void *JVM_FindLibraryEntry(void *handle, const char *symbol) {
+    return dlsym(handle, symbol);
+}

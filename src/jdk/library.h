@@ -1,0 +1,12 @@
+// library.h: the JDK's own native libraries.
+#pragma once
+
+// The address of `symbol` in lib<library>.so, or NULL. Loads the library on first use; a JDK
+// without it cannot run, and the VM fails to start. Reaches no safepoint.
+void *jdk_library_find(const char *library, const char *symbol);
+
+// For boot, once there is a heap: makes JNI usable, and loads libjava.
+void native_libraries_init(void);
+
+// The address of `symbol` in libjava, or NULL.
+void *libjava_find(const char *symbol);
