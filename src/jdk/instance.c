@@ -4,7 +4,6 @@
 #include "runtime/classes.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
-#include "runtime/string.h"
 
 KNOWN_METHOD(direct_buffer_constructor, "java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
@@ -28,17 +27,4 @@ struct object *allocate_instance(struct thread *thread, struct class *class) {
 struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity) {
     return CONSTRUCT(thread, direct_buffer_constructor(thread), long_slot((intptr_t)address),
                      NO_RESULT, int_slot(capacity));
-}
-
-struct object *new_string_array(struct thread *thread, const char *const *texts, size_t count) {
-    HANDLE_SCOPE(thread);
-    struct handle *array =
-        handle_new(thread, new_array_of(thread, core_classes.string, (int32_t)count));
-    if (!array->object) return NULL;
-    for (size_t index = 0; index < count; index++) {
-        struct object *string = string_from(thread, texts[index]);
-        if (thread->exception) return NULL;
-        set_ref_element(array->object, (int32_t)index, string);
-    }
-    return array->object;
 }

@@ -8,6 +8,3 @@ struct object *allocate_instance(struct thread *thread, struct class *class);
 
 // A ByteBuffer over memory that it does not own.
 struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity);
-
-// A String[] of the texts, any of which may be NULL.
-struct object *new_string_array(struct thread *thread, const char *const *texts, size_t count);

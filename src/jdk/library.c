@@ -30,6 +30,18 @@ void *libjava_find(const char *symbol) {
     return dlsym(libjava, symbol);
 }
 
+jobjectArray new_platform_strings(JNIEnv *env, const char *const *texts, size_t count) {
+    jstring (*decode)(JNIEnv *, const char *) = libjava_find("JNU_NewStringPlatform");
+    jclass string_class = (*env)->FindClass(env, JAVA_LANG(String));
+    jobjectArray array = (*env)->NewObjectArray(env, (jsize)count, string_class, NULL);
+    for (size_t index = 0; array && index < count; index++) {
+        jstring string = decode(env, texts[index]);
+        if (!string) return NULL;
+        (*env)->SetObjectArrayElement(env, array, (jsize)index, string);
+    }
+    return array;
+}
+
 JVM_EXPORT void *JVM_LoadLibrary(const char *path, jboolean throw_on_failure) {
     void *handle = dlopen(path, RTLD_LAZY);
     if (!handle && throw_on_failure) {

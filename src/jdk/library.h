@@ -1,6 +1,9 @@
 // library.h: the JDK's own native libraries.
 #pragma once
 
+#include <jni.h>
+#include <stddef.h>
+
 // The address of `symbol` in lib<library>.so, or NULL. Loads the library on first use; a JDK
 // without it cannot run, and the VM fails to start. Reaches no safepoint.
 void *jdk_library_find(const char *library, const char *symbol);
@@ -10,3 +13,6 @@ void native_libraries_init(void);
 
 // The address of `symbol` in libjava, or NULL.
 void *libjava_find(const char *symbol);
+
+// A String[] of texts in the locale's encoding, such as options. Called as a JNI function is.
+jobjectArray new_platform_strings(JNIEnv *env, const char *const *texts, size_t count);

@@ -3,6 +3,12 @@
 
 #include "runtime/object.h"
 
+// What every JNIEnv points at.
+extern struct JNINativeInterface_ jni_functions;
+
+// For heap_client.references_pending: wakes the Reference Handler thread.
+void reference_pending_notify(void);
+
 // The JDK layer embeds this at the start of its own record.
 struct native_binding {
     native_handler handler;
@@ -28,6 +34,9 @@ struct builtin {
     static union slot function(struct thread *thread, union slot *arguments); \
     REGISTER_BUILTIN(class_name, name, descriptor, function);                 \
     static union slot function(UNUSED struct thread *thread, UNUSED union slot *arguments)
+
+// For a `registerNatives`: built-ins need no registering.
+union slot builtin_nothing(struct thread *thread, union slot *arguments);
 
 // Argument slots are roots, so each is a handle.
 static inline struct handle *argument_handle(union slot *arguments, unsigned slot) {

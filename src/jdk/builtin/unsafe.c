@@ -2,9 +2,11 @@
 // checked the arguments for null and for range.
 #include "jdk/builtin/unsafe.h"
 
-#include "jdk/entry.h"
+#include <string.h>
+
 #include "jdk/instance.h"
 #include "jdk/reflect/member.h"
+#include "runtime/classes.h"
 #include "runtime/exception.h"
 #include "runtime/native.h"
 #include "runtime/string.h"
@@ -73,6 +75,28 @@ BUILTIN(allocate, UNSAFE, "allocateInstance", NULL) {
     if (arguments[1].ref) return ref_slot(allocate_instance(thread, mirror_class(arguments[1].ref)));
     throw_null_pointer(thread);
     return NO_RESULT;
+}
+
+BUILTIN(define_class, UNSAFE, "defineClass0", NULL) {
+    enum { NAME = 1, BYTES, START, LENGTH, LOADER, DOMAIN };
+    int32_t start = arguments[START].i, length = arguments[LENGTH].i;
+    if (start < 0 || start > array_length(arguments[BYTES].ref) - length) {
+        throw_new(thread, JAVA_LANG(ArrayIndexOutOfBoundsException), NULL);
+        return NO_RESULT;
+    }
+    AUTO_FREE uint8_t *bytes = xmalloc((size_t)length + 1);
+    memcpy(bytes, ELEMENTS(uint8_t, arguments[BYTES].ref) + start, (size_t)length);
+    AUTO_FREE char *name = string_to_utf8(arguments[NAME].ref);
+    for (char *dot = name; dot && (dot = strchr(dot, '.'));) *dot = '/';
+    struct class_definition definition = {
+        .loader = loader_of(thread, argument_handle(arguments, LOADER)),
+        .name = name,
+        .bytes = bytes,
+        .length = (size_t)length,
+        .protection_domain = argument_handle(arguments, DOMAIN),
+    };
+    struct class *class = definition.loader ? class_define(thread, &definition) : NULL;
+    return class ? ref_slot(class_mirror(class)) : NO_RESULT;
 }
 
 BUILTIN(throw_exception, UNSAFE, "throwException", NULL) {

@@ -15,12 +15,16 @@ KNOWN_FIELD(class_module, JAVA_LANG(Class), "module");
 KNOWN_METHOD(system_class_loader, JAVA_LANG(ClassLoader), "getSystemClassLoader",
              "()Ljava/lang/ClassLoader;");
 
-jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
-                                 jsize length, jobject protection_domain, const char *source);
-
 static jclass DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
                           jsize length) {
-    return JVM_DefineClassWithSource(env, name, loader, bytes, length, NULL, NULL);
+    ENTER_VM(env);
+    struct class_definition definition = {
+        .loader = loader_of(thread, handle_of_ref(thread, loader)),
+        .name = name,
+        .bytes = (const uint8_t *)bytes,
+        .length = (size_t)MAX(length, 0),
+    };
+    return definition.loader ? local_class_ref(thread, class_define(thread, &definition)) : NULL;
 }
 
 // That of the running native method; in JNI_OnLoad and JNI_OnUnload, that of the class that asked
@@ -45,17 +49,13 @@ static jclass FindClass(JNIEnv *env, const char *name) {
         throw_new(thread, JAVA_LANG(NoClassDefFoundError), "No class name given");
         return NULL;
     }
-    size_t length = strlen(name);
-    if (length > SYMBOL_MAX_LENGTH) {
-        throw_new(thread, JAVA_LANG(NoClassDefFoundError),
-                  "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
-        return NULL;
-    }
     // HotSpot accepts a class's descriptor for its name, and libraries have come to rely on that.
-    if (name[0] == 'L' && name[length - 1] == ';') name++, length -= 2;
+    size_t length = strlen(name);
+    bool is_descriptor = name[0] == 'L' && name[length - 1] == ';';
+    AUTO_FREE char *bare = is_descriptor ? xformat("%.*s", (int)length - 2, name + 1) : NULL;
     struct loader *loader = context_loader(thread);
     if (!loader) return NULL;
-    struct class *class = class_require(thread, loader, symbol_intern(name, length));
+    struct class *class = class_load_text(thread, loader, bare ? bare : name, true);
     return class && class_initialize(thread, class) ? local_class_ref(thread, class) : NULL;
 }
 

@@ -1,7 +1,7 @@
 // exceptions.c: throwing, and looking at what is pending.
 #include <stdlib.h>
 
-#include "jdk/boot.h"
+#include "jdk/arguments.h"
 #include "jdk/jni/functions.h"
 #include "jdk/thread_dump.h"
 #include "runtime/call.h"
@@ -58,7 +58,7 @@ static void FatalError(JNIEnv *env, const char *message) {
     AUTO_TEXT stack = {0};
     thread_print_stack(thread, &stack);
     log_print_stdout(&vm.log, "FATAL ERROR in native method: %s\n%s", message, text_string(&stack));
-    if (vm_arguments.abort_hook) vm_arguments.abort_hook();
+    if (vm.arguments->abort_hook) vm.arguments->abort_hook();
     abort();
 }
 

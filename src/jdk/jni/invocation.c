@@ -1,6 +1,8 @@
 // invocation.c: the invocation API: creating and destroying the VM, and attaching threads to it.
 //
 // A process gets one VM, once. Between calls into it, an attached thread is in a safe region.
+#include <sys/resource.h>
+
 #include "jdk/boot.h"
 #include "jdk/jni/functions.h"
 #include "runtime/frame.h"
@@ -126,6 +128,14 @@ JVM_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void *arguments) {
     return has_current_arguments(version) ? JNI_OK : JNI_ERR;
 }
 
+// Java programs expect as many open files as the system will give.
+static void raise_open_file_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 JVM_EXPORT jint JNI_CreateJavaVM(JavaVM **java_vm, void **env, void *arguments) {
     const JavaVMInitArgs *init_args = arguments;
     *java_vm = NULL;
@@ -134,6 +144,7 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM **java_vm, void **env, void *arguments) 
     enum existence found = VM_ABSENT;
     if (!COMPARE_AND_SWAP(&existence, &found, VM_STARTING))
         return found == VM_DESTROYED ? JNI_ERR : JNI_EEXIST;
+    raise_open_file_limit();
     // Only bad options make it return an error, and then nothing has been set up.
     jint status = vm_create(init_args);
     STORE_RELEASE(&existence, status == JNI_OK ? VM_ALIVE : VM_ABSENT);

@@ -19,7 +19,11 @@ KNOWN_METHOD(find_native, JAVA_LANG(ClassLoader), "findNative",
 extern const struct builtin first_builtin[] __asm__("__start_tenure_builtins");
 extern const struct builtin builtins_end[] __asm__("__stop_tenure_builtins");
 
-native_handler builtin_find(const struct method *method) {
+union slot builtin_nothing(UNUSED struct thread *thread, UNUSED union slot *arguments) {
+    return NO_RESULT;
+}
+
+static native_handler builtin_find(const struct method *method) {
     if (method->holder->loader != boot_loader) return NULL;
     const char *name = method->name->text;
     for (const struct builtin *builtin = first_builtin; builtin < builtins_end; builtin++)

@@ -1,8 +1,9 @@
 // assertions.c: what -ea and -da said, for Class and ClassLoader.
-#include "jdk/boot.h"
+#include "jdk/arguments.h"
 #include "jdk/entry.h"
-#include "jdk/instance.h"
+#include "jdk/library.h"
 #include "runtime/known.h"
+#include "runtime/vm.h"
 
 #define DIRECTIVES "java/lang/AssertionStatusDirectives"
 
@@ -17,36 +18,42 @@ JVM_EXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv *env, UNUSED jclass caller
     ENTER_VM(env);
     const struct class *class = class_of_ref(ref);
     if (class_is_array(class) || class_is_primitive(class)) return JNI_FALSE;
-    return arguments_assertions_enabled(&vm_arguments, class->name->text,
+    return arguments_assertions_enabled(vm.arguments, class->name->text,
                                         class->loader == boot_loader);
 }
 
-static bool store_options(struct thread *thread, struct handle *directives, uint32_t names_offset,
-                          uint32_t enabled_offset, const struct assertion_option *options,
-                          uint32_t count) {
-    struct object *enabled = new_primitive_array(thread, TYPE_BOOLEAN, (int32_t)count);
-    if (!enabled) return false;
-    set_ref_field(directives->object, enabled_offset, enabled);
-    const char *texts[count + 1];
-    for (uint32_t index = 0; index < count; index++) {
-        ELEMENTS(jboolean, enabled)[index] = options[index].enabled;
-        texts[index] = options[index].name;
-    }
-    struct object *names = new_string_array(thread, texts, count);
-    set_ref_field(directives->object, names_offset, names);
-    return names != NULL;
+static jobjectArray new_names(JNIEnv *env, const struct assertion_option *options, uint32_t count) {
+    AUTO_FREE const char **names = xcalloc(count + 1, sizeof(const char *));
+    for (uint32_t index = 0; index < count; index++) names[index] = options[index].name;
+    return new_platform_strings(env, names, count);
+}
+
+static bool store_switches(struct thread *thread, struct handle *directives, uint32_t offset,
+                           const struct assertion_option *options, uint32_t count) {
+    struct object *switches = new_primitive_array(thread, TYPE_BOOLEAN, (int32_t)count);
+    if (!switches) return false;
+    for (uint32_t index = 0; index < count; index++)
+        ELEMENTS(jboolean, switches)[index] = options[index].enabled;
+    set_ref_field(directives->object, offset, switches);
+    return true;
 }
 
 JVM_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv *env, UNUSED jclass caller) {
+    __auto_type given = &vm.arguments->assertions;
+    jobjectArray classes = new_names(env, given->classes.items, given->classes.count);
+    if (!classes) return NULL;
+    jobjectArray packages = new_names(env, given->packages.items, given->packages.count);
+    if (!packages) return NULL;
     ENTER_VM(env);
-    const __auto_type given = &vm_arguments.assertions;
     struct handle *directives = handle_new(thread, new_instance(thread, directives_class(thread)));
     if (!directives->object ||
-        !store_options(thread, directives, class_names(), classes_enabled(), given->classes.items,
-                       given->classes.count) ||
-        !store_options(thread, directives, package_names(), packages_enabled(),
-                       given->packages.items, given->packages.count))
+        !store_switches(thread, directives, classes_enabled(), given->classes.items,
+                        given->classes.count) ||
+        !store_switches(thread, directives, packages_enabled(), given->packages.items,
+                        given->packages.count))
         return NULL;
+    set_ref_field(directives->object, class_names(), object_of_ref(classes));
+    set_ref_field(directives->object, package_names(), object_of_ref(packages));
     FIELD(jboolean, directives->object, default_enabled()) = given->user_default;
     return local_ref(thread, directives->object);
 }

@@ -66,7 +66,7 @@ static int take_signal(struct thread *thread) {
 
 static void print_thread_dump(struct thread *thread) {
     AUTO_TEXT dump = {0};
-    thread_dump(thread, &dump);
+    thread_dump(thread, false, &dump);
     log_print_stdout(&vm.log, "%s", text_string(&dump));
 }
 

@@ -2,8 +2,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "jdk/boot.h"
+#include "jdk/arguments.h"
 #include "jdk/entry.h"
+#include "runtime/vm.h"
 
 JVM_EXPORT void *JVM_RawMonitorCreate(void) {
     pthread_mutex_t *mutex = xmalloc(sizeof(pthread_mutex_t));
@@ -47,7 +48,7 @@ JVM_EXPORT PRINTF_LIKE(3, 4) int jio_snprintf(char *buffer, size_t capacity, con
 }
 
 JVM_EXPORT PRINTF_LIKE(2, 0) int jio_vfprintf(FILE *stream, const char *format, va_list arguments) {
-    if (vm_arguments.vfprintf_hook) return vm_arguments.vfprintf_hook(stream, format, arguments);
+    if (vm.arguments->vfprintf_hook) return vm.arguments->vfprintf_hook(stream, format, arguments);
     return vfprintf(stream, format, arguments);
 }
 

@@ -4,51 +4,47 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "heap/heap.h"
-#include "jdk/boot.h"
+#include "jdk/arguments.h"
 #include "jdk/entry.h"
-#include "jdk/instance.h"
+#include "jdk/library.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
 #include "runtime/string.h"
 #include "runtime/vm.h"
 
-KNOWN_METHOD(set_property, "java/util/Properties", "setProperty",
-             "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
-
 // Keys and values alternate.
 JVM_EXPORT jobjectArray JVM_GetProperties(JNIEnv *env) {
-    ENTER_VM(env);
-    size_t count = vm_arguments.properties.count;
+    size_t count = vm.arguments->properties.count;
     AUTO_FREE const char **texts = xcalloc(2 * count, sizeof(const char *));
     for (size_t index = 0; index < count; index++) {
-        texts[2 * index] = vm_arguments.properties.items[index].key;
-        texts[2 * index + 1] = vm_arguments.properties.items[index].value;
+        texts[2 * index] = vm.arguments->properties.items[index].key;
+        texts[2 * index + 1] = vm.arguments->properties.items[index].value;
     }
-    return local_ref(thread, new_platform_string_array(thread, texts, 2 * count));
+    return new_platform_strings(env, texts, 2 * count);
 }
 
 JVM_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env) {
-    ENTER_VM(env);
-    if (!vm_arguments.options.count) return NULL;
-    return local_ref(thread, new_platform_string_array(thread, vm_arguments.options.items,
-                                                       vm_arguments.options.count));
+    return new_platform_strings(env, vm.arguments->options.items, vm.arguments->options.count);
 }
 
+KNOWN_METHOD(set_property, "java/util/Properties", "setProperty",
+             "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
+
 JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
-    ENTER_VM(env);
     AUTO_TEXT options = {0};
-    for (uint32_t index = 0; index < vm_arguments.options.count; index++)
-        text_printf(&options, index ? " %s" : "%s", vm_arguments.options.items[index]);
-    const char *command = arguments_property(&vm_arguments, "sun.java.command");
+    for (uint32_t index = 0; index < vm.arguments->options.count; index++)
+        text_printf(&options, index ? " %s" : "%s", vm.arguments->options.items[index]);
+    const char *command = arguments_property(vm.arguments, "sun.java.command");
     const char *texts[] = {"sun.java.command", command ? command : "", "sun.jvm.flags", "",
                            "sun.jvm.args",     text_string(&options)};
-    struct handle *pairs =
-        handle_new(thread, new_platform_string_array(thread, texts, COUNT_OF(texts)));
+    jobjectArray pairs = new_platform_strings(env, texts, COUNT_OF(texts));
+    if (!pairs) return NULL;
+    ENTER_VM(env);
     for (int32_t at = 0; at < (int32_t)COUNT_OF(texts) && !thread->exception; at += 2)
         CALL(thread, set_property(thread), ref_slot(object_of_ref(properties)),
-             ref_slot(ref_element(pairs->object, at)),
-             ref_slot(ref_element(pairs->object, at + 1)));
+             ref_slot(ref_element(object_of_ref(pairs), at)),
+             ref_slot(ref_element(object_of_ref(pairs), at + 1)));
     return properties;
 }
 
