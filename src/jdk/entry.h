@@ -105,7 +105,7 @@ struct jni_frame {
     struct jni_frame *previous;
     struct handle_scope locals;
     uint32_t first_deleted; // this frame's part of the thread's list of deleted references
-    bool pushed;         // by PushLocalFrame
+    bool pushed;            // by PushLocalFrame
 };
 
 static inline void jni_frame_open(struct thread *thread, struct jni_frame *frame) {

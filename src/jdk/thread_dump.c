@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/os.h"
-#include "class/loader.h"
+#include "class/constant_pool.h"
 #include "heap/heap.h"
 #include "jdk/arguments.h"
 #include "jdk/thread_locks.h"
@@ -62,6 +62,11 @@ static void print_object(struct object *object, struct text *out) {
     text_append(out, ")\n");
 }
 
+static const struct symbol *source_file(const struct class *class) {
+    struct bytes body = attribute_find(class, class->attributes, "SourceFile");
+    return body.data ? constant_symbol(class, read_u2(body.data)) : NULL;
+}
+
 static void print_frame(const struct method *method, int bci, struct text *out) {
     text_append(out, "\tat ");
     print_class_name(method->holder, out);
@@ -70,7 +75,7 @@ static void print_frame(const struct method *method, int bci, struct text *out) 
     if (module->name)
         text_printf(out, "%s%s%s/", module->name->text, module->version ? "@" : "",
                     module->version ? module->version : "");
-    const struct symbol *file = class_source_file(method->holder);
+    const struct symbol *file = source_file(method->holder);
     int line = bci < 0 ? -1 : method_line_number(method, (unsigned)bci);
     text_append(out, bci < 0 ? "Native Method" : file ? file->text : "Unknown Source");
     if (file && line >= 0) text_printf(out, ":%d", line);

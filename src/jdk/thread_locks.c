@@ -46,7 +46,7 @@ static bool handler_exits_monitor(const struct method *method, struct exception_
     if (handler.class_index != 0) return false;
     unsigned bci = handler.handler_bci;
     for (unsigned count = 0; bci < method->code_length; count++) {
-        if (method->code[bci] == OP_monitorexit) return true;
+        if (method->code[bci] == OP_MONITOREXIT) return true;
         if (count == INSTRUCTIONS_BEFORE_EXIT) break;
         bci += bytecode_length(method->code, bci);
     }
@@ -99,8 +99,16 @@ static int compare_waiters(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
+typedef VECTOR(struct waiter) waiter_list;
+
+// NULL if the owner is not waiting too.
+static struct waiter *owner_as_waiter(const waiter_list *sorted, const struct waiter *waiter) {
+    struct waiter key = {.thread = waiter->owner};
+    return bsearch(&key, sorted->items, sorted->count, sizeof key, compare_waiters);
+}
+
 struct deadlocks deadlocks_find(bool include_synchronizers) {
-    VECTOR(struct waiter) waiters = {0};
+    waiter_list waiters = {0};
     FOR_EACH_THREAD(each) {
         if (each->status != THREAD_BLOCKED && !(include_synchronizers && is_parked(each))) continue;
         struct thread *owner = thread_blocker_owner(each);
@@ -109,20 +117,16 @@ struct deadlocks deadlocks_find(bool include_synchronizers) {
     struct deadlocks found = {0};
     if (!waiters.count) return found;
     qsort(waiters.items, waiters.count, sizeof(struct waiter), compare_waiters);
-#define NEXT(waiter)                                                                            \
-    bsearch(&(struct waiter){.thread = (waiter)->owner}, waiters.items, waiters.count,          \
-            sizeof(struct waiter), compare_waiters)
     for (uint32_t chain = 1; chain <= waiters.count; chain++) {
         struct waiter *at = &waiters.items[chain - 1];
-        for (; at && !at->chain; at = NEXT(at)) at->chain = chain;
+        for (; at && !at->chain; at = owner_as_waiter(&waiters, at)) at->chain = chain;
         if (!at || at->chain != chain) continue;
         struct waiter *member = at;
         do VECTOR_PUSH(&found.threads, member->thread);
-        while ((member = NEXT(member)) != at);
+        while ((member = owner_as_waiter(&waiters, member)) != at);
         VECTOR_PUSH(&found.threads, NULL);
         found.count++;
     }
-#undef NEXT
     VECTOR_FREE(&waiters);
     return found;
 }

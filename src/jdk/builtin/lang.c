@@ -102,4 +102,3 @@ REGISTER_BUILTIN(JAVA_LANG(Double), "longBitsToDouble", NULL, same_bits);
 BUILTIN(square_root, JAVA_LANG(StrictMath), "sqrt", NULL) {
     return double_slot(sqrt(arguments[0].d));
 }
-

@@ -72,7 +72,8 @@ BUILTIN(ensure_initialized, UNSAFE, "ensureClassInitialized0", NULL) {
 }
 
 BUILTIN(allocate, UNSAFE, "allocateInstance", NULL) {
-    if (arguments[1].ref) return ref_slot(allocate_instance(thread, mirror_class(arguments[1].ref)));
+    if (arguments[1].ref)
+        return ref_slot(allocate_instance(thread, mirror_class(arguments[1].ref)));
     throw_null_pointer(thread);
     return NO_RESULT;
 }

@@ -45,12 +45,12 @@ static NOINLINE union slot run_guarded(struct thread *thread, union slot *argume
 }
 
 // Defines the native method `name`, whose body follows, and which may fault unless `is_in_heap`.
-#define GUARDED(name, is_in_heap)                                                               \
-    static inline union slot unguarded_##name(struct thread *thread, union slot *arguments);    \
-    BUILTIN(unsafe_##name, UNSAFE, #name, NULL) {                                               \
-        return is_in_heap ? unguarded_##name(thread, arguments)                                 \
-                          : run_guarded(thread, arguments, unguarded_##name);                   \
-    }                                                                                           \
+#define GUARDED(name, is_in_heap)                                                            \
+    static inline union slot unguarded_##name(struct thread *thread, union slot *arguments); \
+    BUILTIN(unsafe_##name, UNSAFE, #name, NULL) {                                            \
+        return is_in_heap ? unguarded_##name(thread, arguments)                              \
+                          : run_guarded(thread, arguments, unguarded_##name);                \
+    }                                                                                        \
     static inline union slot unguarded_##name(UNUSED struct thread *thread, union slot *arguments)
 
 #define ACCESS(name) GUARDED(name, arguments[BASE].ref)
@@ -102,16 +102,16 @@ DEFINE_PRIMITIVE(Long, TYPE_LONG)
 DEFINE_PRIMITIVE(Float, TYPE_FLOAT)
 DEFINE_PRIMITIVE(Double, TYPE_DOUBLE)
 
-#define DEFINE_ATOMICS(Name, c_type, member, make_slot, slots)                             \
-    ACCESS(compareAndExchange##Name) {                                                     \
-        c_type found = arguments[VALUE].member;                                            \
-        COMPARE_AND_SWAP((c_type *)address_of(arguments), &found,                          \
-                         arguments[VALUE + (slots)].member);                               \
-        return make_slot(found);                                                           \
-    }                                                                                      \
-    ACCESS(compareAndSet##Name) {                                                          \
-        union slot found = unguarded_compareAndExchange##Name(thread, arguments);          \
-        return int_slot(found.member == arguments[VALUE].member);                          \
+#define DEFINE_ATOMICS(Name, c_type, member, make_slot, slots)                    \
+    ACCESS(compareAndExchange##Name) {                                            \
+        c_type found = arguments[VALUE].member;                                   \
+        COMPARE_AND_SWAP((c_type *)address_of(arguments), &found,                 \
+                         arguments[VALUE + (slots)].member);                      \
+        return make_slot(found);                                                  \
+    }                                                                             \
+    ACCESS(compareAndSet##Name) {                                                 \
+        union slot found = unguarded_compareAndExchange##Name(thread, arguments); \
+        return int_slot(found.member == arguments[VALUE].member);                 \
     }
 
 DEFINE_ATOMICS(Int, int32_t, i, int_slot, 1)
@@ -155,7 +155,7 @@ ACCESS(setMemory0) {
 
 enum { TARGET = VALUE, COPY_BYTES = TARGET + 3, ELEMENT_BYTES = COPY_BYTES + 2 };
 
-#define COPY(name) GUARDED(name, arguments[BASE].ref && arguments[TARGET].ref)
+#define COPY(name) GUARDED(name, arguments[BASE].ref &&arguments[TARGET].ref)
 
 COPY(copyMemory0) {
     memmove(address_at(arguments + TARGET), address_of(arguments), arguments[COPY_BYTES].bits);

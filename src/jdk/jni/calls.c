@@ -59,8 +59,9 @@ static jvalue construct(JNIEnv *env, jclass class, jmethodID id, struct argument
     return (jvalue){.l = thread->exception ? NULL : local_ref(thread, object->object)};
 }
 
-// Defines `function` and its V and A forms. `invoke` is an expression of `id` and `source`, `finish`
-// is a statement that returns `result`, and the remaining arguments are the leading parameters.
+// Defines `function` and its V and A forms. `invoke` is an expression of `id` and `source`,
+// `finish` is a statement that returns `result`, and the remaining arguments are the leading
+// parameters.
 #define DEFINE_FORMS(function, c_type, invoke, finish, ...)                                  \
     static c_type function(JNIEnv *env, __VA_ARGS__, jmethodID id, ...) {                    \
         va_list list;                                                                        \
@@ -84,13 +85,13 @@ static jvalue construct(JNIEnv *env, jclass class, jmethodID id, struct argument
         finish;                                                                              \
     }
 
-#define DEFINE_KINDS(Name, c_type, finish)                                                       \
-    DEFINE_FORMS(Call##Name##Method, c_type, call(env, CALL_VIRTUAL, receiver, id, source),      \
-                 finish, jobject receiver)                                                       \
-    DEFINE_FORMS(CallNonvirtual##Name##Method, c_type,                                           \
-                 call(env, CALL_NONVIRTUAL, receiver, id, source), finish, jobject receiver,     \
-                 UNUSED jclass class)                                                            \
-    DEFINE_FORMS(CallStatic##Name##Method, c_type, call(env, CALL_STATIC, NULL, id, source),     \
+#define DEFINE_KINDS(Name, c_type, finish)                                                   \
+    DEFINE_FORMS(Call##Name##Method, c_type, call(env, CALL_VIRTUAL, receiver, id, source),  \
+                 finish, jobject receiver)                                                   \
+    DEFINE_FORMS(CallNonvirtual##Name##Method, c_type,                                       \
+                 call(env, CALL_NONVIRTUAL, receiver, id, source), finish, jobject receiver, \
+                 UNUSED jclass class)                                                        \
+    DEFINE_FORMS(CallStatic##Name##Method, c_type, call(env, CALL_STATIC, NULL, id, source), \
                  finish, UNUSED jclass class)
 
 #define DEFINE_CALLS(Name, c_type, member, type) DEFINE_KINDS(Name, c_type, return result.member)

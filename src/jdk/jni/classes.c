@@ -11,7 +11,7 @@
 #define NATIVE_LIBRARIES "jdk/internal/loader/NativeLibraries"
 
 KNOWN_METHOD(library_loading_class, NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;");
-KNOWN_FIELD(class_module, JAVA_LANG(Class), "module");
+KNOWN_FIELD(mirror_module, JAVA_LANG(Class), "module");
 KNOWN_METHOD(system_class_loader, JAVA_LANG(ClassLoader), "getSystemClassLoader",
              "()Ljava/lang/ClassLoader;");
 
@@ -74,7 +74,7 @@ static jobject GetModule(JNIEnv *env, jclass class) {
     ENTER_VM(env);
     struct object *mirror = object_of_ref(class);
     if (instance_of(mirror, core_classes.class))
-        return local_ref(thread, ref_field(mirror, class_module()));
+        return local_ref(thread, ref_field(mirror, mirror_module()));
     if (mirror)
         throw_new(thread, JAVA_LANG(IllegalArgumentException), "Invalid class");
     else

@@ -12,7 +12,8 @@ enum existence { VM_ABSENT, VM_STARTING, VM_ALIVE, VM_DESTROYED };
 
 static enum existence existence;
 
-// The launcher asks for version 1.1's default arguments, only to learn the main thread's stack size.
+// The launcher asks for version 1.1's default arguments, only to learn the main thread's stack
+// size.
 struct init_args_1_1 {
     jint version;
     char **properties;

@@ -13,11 +13,12 @@
 
 enum { LEADING_ARGUMENTS = 2, DIRECT_WORDS = 10, DIRECT_REALS = 4 };
 
-#define DIRECT_PARAMETERS \
-    jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, double, double, double, double
-#define DIRECT_ARGUMENTS(words, reals)                                                        \
-    words[0].j, words[1].j, words[2].j, words[3].j, words[4].j, words[5].j, words[6].j, words[7].j, \
-        words[8].j, words[9].j, reals[0].d, reals[1].d, reals[2].d, reals[3].d
+#define DIRECT_PARAMETERS                                                                         \
+    jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong, double, double, double, \
+        double
+#define DIRECT_ARGUMENTS(words, reals)                                                  \
+    words[0].j, words[1].j, words[2].j, words[3].j, words[4].j, words[5].j, words[6].j, \
+        words[7].j, words[8].j, words[9].j, reals[0].d, reals[1].d, reals[2].d, reals[3].d
 
 static bool is_real(enum type type) {
     return type == TYPE_FLOAT || type == TYPE_DOUBLE;
