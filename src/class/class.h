@@ -47,7 +47,24 @@ static inline uint32_t read_u4(const uint8_t *at) {
     return (uint32_t)read_u2(at) << 16 | read_u2(at + 2);
 }
 
-// `table` points at an attributes_count. Returns the body of the first attribute called `name`.
+struct attribute_walk {
+    uint16_t name_index, left;
+    struct bytes body;
+};
+
+static inline bool attribute_next(struct attribute_walk *walk) {
+    if (!walk->left) return false;
+    const uint8_t *at = walk->body.data + walk->body.length;
+    *walk = (struct attribute_walk){read_u2(at), (uint16_t)(walk->left - 1), {at + 6, read_u4(at + 2)}};
+    return true;
+}
+
+// `table` points at an attributes_count.
+#define FOR_EACH_ATTRIBUTE(attribute, table) \
+    for (struct attribute_walk attribute = {0, read_u2(table), {(table) + 2, 0}}; \
+         attribute_next(&attribute);)
+
+// `table` may also be NULL. Returns the body of the first attribute called `name`.
 struct class;
 struct bytes attribute_find(const struct class *class, const uint8_t *table, const char *name);
 
@@ -219,6 +236,8 @@ struct class {
     uint32_t vtable_length;
     uint16_t interface_count, method_count;
     uint32_t field_count;
+    uint32_t static_bytes, static_reference_count; // in the mirror, after its own fields
+    uint32_t file_bytes;
     uint16_t *method_index, *field_index; // hash tables, where there are many members
     struct instance_shape *shape;         // see field_layout.h
     struct class *nest_host;              // NULL until class_nest_host finds it
@@ -234,6 +253,16 @@ struct class {
     struct class *implementor;
 };
 
+#define FOR_EACH_METHOD(each, class) \
+    for (struct method *each = (class)->methods; each != (class)->methods + (class)->method_count; each++)
+#define FOR_EACH_FIELD(each, class) \
+    for (struct field *each = (class)->fields; each != (class)->fields + (class)->field_count; each++)
+// Visits the entry of every interface that the class implements, in no order.
+#define FOR_EACH_INTERFACE(each, class) \
+    for (struct interface_entry *each = (class)->interface_table; \
+         each <= (class)->interface_table + (class)->interface_mask; each++) \
+        if (each->interface)
+
 // Both are indexed by the type id in an object's header.
 extern struct class **type_classes;
 extern struct method ***type_vtables;
@@ -248,6 +277,12 @@ static inline bool class_is_array(const struct class *class) {
 
 static inline bool class_is_primitive(const struct class *class) {
     return class->traits & CLASS_PRIMITIVE;
+}
+
+// The innermost element of an array, or any other class itself.
+static inline const struct class *class_element(const struct class *class) {
+    while (class->component) class = class->component;
+    return class;
 }
 
 static inline bool class_is_initialized(const struct class *class) {
@@ -272,6 +307,11 @@ static inline bool class_is_subtype(const struct class *class, const struct clas
     return class_is_subtype_slow(class, super);
 }
 
+// Whether a class of the kind that `new` accepts.
+static inline bool class_is_concrete(const struct class *class) {
+    return !(class->access & (ACC_INTERFACE | ACC_ABSTRACT));
+}
+
 // These return NULL when there is none, and neither throw nor reach a safepoint.
 struct method *class_declared_method(const struct class *class, const struct symbol *name,
                                      const struct symbol *descriptor);
@@ -286,6 +326,10 @@ struct field *class_find_field(const struct class *class, const struct symbol *n
 // What a virtual or interface call of `method` runs for a receiver of `class`. NULL if the class
 // does not implement the method's interface.
 struct method *class_select_method(const struct class *class, struct method *method);
+// The same among superinterfaces only: the one most specific method that has a body, if there is
+// one. If there are several, sets *conflict (which may be NULL).
+struct method *class_find_interface_method(const struct class *class, const struct symbol *name,
+                                           const struct symbol *descriptor, bool *conflict);
 // The signature-polymorphic method of MethodHandle or VarHandle that has this name.
 struct method *class_polymorphic_method(const struct class *class, const struct symbol *name);
 
@@ -297,12 +341,15 @@ char *method_external_name(const struct method *method);
 char *member_external_name(const struct class *class, const struct symbol *name,
                            const struct symbol *descriptor);
 char *type_external_name(const char *descriptor);
+// A malloc'ed copy of an internal name, with dots for slashes.
+char *name_with_dots(const char *name);
 // "class", "abstract class" or "interface".
 const char *class_kind_name(const struct class *class);
 // The message of the error that a METHOD_CONFLICT throws. Malloc'ed.
 char *method_describe_conflict(const struct method *conflict);
 // "A is in module m of loader 'app'". Malloc'ed.
 char *class_describe(const struct class *class);
+char *class_describe_with_parent(const struct class *class);
 // "A is in module m of loader 'app'; B is in ...", as HotSpot's errors end. Malloc'ed.
 char *class_describe_pair(const struct class *first, const struct class *second);
 

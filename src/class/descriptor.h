@@ -33,6 +33,9 @@ static inline enum type type_of_descriptor(char first) {
     }
 }
 
+// "int", "void"; NULL for TYPE_REFERENCE.
+const char *type_name(enum type type);
+
 // How many locals or operands a value takes.
 static inline unsigned type_slots(enum type type) {
     return type == TYPE_VOID ? 0 : type == TYPE_LONG || type == TYPE_DOUBLE ? 2 : 1;

@@ -6,10 +6,9 @@
 
 #include <pthread.h>
 
-#include "base/vector.h"
+#include "base/table.h"
 #include "class/class.h"
 #include "class/metaspace.h"
-#include "class/symbol_map.h"
 
 struct root_set;
 
@@ -22,11 +21,11 @@ struct class_group {
     struct root_set *roots;
     struct object **keeper; // the root of the ClassLoader or hidden class that keeps it alive
     struct metaspace_arena arena;
-    struct class *classes;             // linked through next_in_group
-    VECTOR(struct class_group *) kept; // other groups whose keepers are among its roots
-    struct class_group *next;
+    struct class *classes; // linked through next_in_group
+    struct table kept;     // other groups whose keepers are among its roots
+    struct class_group *next, *previous;
     bool permanent; // of the boot, platform or application loader
-    bool dead;      // found unreachable; its memory stays until classes_purge
+    bool dead;      // found unreachable; its memory stays until it is purged
 };
 
 enum loader_kind { LOADER_BOOT, LOADER_PLATFORM, LOADER_APPLICATION, LOADER_USER };
@@ -35,13 +34,14 @@ struct loader {
     struct class_group group;
     enum loader_kind kind;
     bool parallel_capable;
-    bool reflective;     // a DelegatingClassLoader, which holds one generated accessor
+    // Who resolves its classes' references: itself, or the parent of a loader that reflection made
+    // for one generated accessor.
+    struct loader *resolver;
     const char *name;    // as errors print it: 'bootstrap', 'app', or Foo @1b6d3586
     const char *lineage; // "Foo @1b6d3586, parent loader 'app'", or the same as `name`
     struct module *unnamed_module;
-    struct symbol_map classes;     // that it has loaded, whichever loader defined them
-    struct symbol_map constraints; // see dictionary.h
-    struct symbol_map packages, modules;
+    // All four are keyed by symbols. See dictionary.h and module.h.
+    struct table classes, constraints, packages, modules;
 };
 
 // A dead class stays in the hierarchy and in profiles until it is purged. Code must not be built
@@ -59,6 +59,17 @@ extern struct class_group *first_class_group;
 
 // Shows every live class, arrays too. `visit` runs under class_table_lock.
 void classes_for_each(void (*visit)(struct class *class, void *argument), void *argument);
+
+// The caller of these four holds class_table_lock.
+void class_group_open(struct class_group *group);
+void class_group_add(struct class *class);
+// Marks the group dead and stops counting it.
+void class_group_close(struct class_group *group);
+// Frees a group that is dead or was never opened, and with a loader's own group, the loader.
+void class_group_free(struct class_group *group);
+
+// A copy of `text` that lives as long as the group. NULL for NULL.
+const char *class_group_text(struct class_group *group, const char *text);
 
 // Makes `group` keep `class` alive. The caller is running; it reaches no safepoint.
 void class_group_keep(struct class_group *group, const struct class *class);

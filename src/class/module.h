@@ -6,23 +6,19 @@
 
 #include "class/loader.h"
 
-struct module_list {
-    VECTOR(struct module *) modules;
-};
-
 struct module {
     struct loader *loader;
     const struct symbol *name;      // NULL for a loader's unnamed module
     const char *version, *location; // either may be NULL
     struct object **object;         // a root that holds the java.lang.Module, once there is one
-    struct module_list reads;
+    struct table reads; // a set of modules
     bool open, reads_all_unnamed;
 };
 
 struct package {
     const struct symbol *name; // java/lang; empty for the unnamed package
     struct module *module;
-    struct module_list exported_to;
+    struct table exported_to; // a set of modules
     const char *source; // where the boot loader found its first class; NULL until then
     bool exported_to_all, exported_to_unnamed;
 };
@@ -41,14 +37,17 @@ static inline bool class_same_package(const struct class *first, const struct cl
 // The caller of these holds class_table_lock.
 struct module *module_create(struct loader *loader, const struct symbol *name);
 struct package *package_create(struct module *module, const struct symbol *name);
-void module_list_add(struct module_list *list, struct module *module);
+void module_set_add(struct table *set, struct module *module);
 // Forgets the modules of dead loaders, and frees what a dead loader's modules hold.
 void modules_forget_dead(struct loader *loader);
 void modules_free(struct loader *loader);
 
-// The package of the class with this name, if the loader has it; `package_for` makes it if not.
+// These take the lock themselves. The package of the class with this name, if the loader has it;
+// `package_for` makes it if not.
 struct package *package_find(struct loader *loader, const struct symbol *class_name);
 struct package *package_for(struct loader *loader, const struct symbol *class_name);
 
+// Messages and stack traces leave out the versions of the JDK's own modules.
+bool module_shows_version(const struct module *module);
 bool module_reads(const struct module *reader, const struct module *target);
 bool package_is_exported(const struct package *package, const struct module *to);

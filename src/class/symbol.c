@@ -1,0 +1,141 @@
+// symbol.c: the symbol table: open addressing under one lock, which constant pools seldom take
+// twice for the same entry.
+#include "class/symbol.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/os.h"
+
+// A count that reaches PERMANENT stays there.
+enum { PERMANENT = UINT16_MAX, FIRST_CAPACITY = 16 * 1024 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct symbol **slots;
+static size_t capacity, count;
+static struct arena permanent_symbols;
+
+static uint64_t load_word(const char *at, size_t bytes) {
+    uint64_t word = 0;
+    memcpy(&word, at, bytes);
+    return word;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    __uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+// The last word overlaps the one before it, so that no loop handles single bytes.
+uint32_t symbol_hash(const char *text, size_t length) {
+    uint64_t hash = length << 48;
+    if (length >= 8) {
+        for (size_t at = 0; at + 8 < length; at += 8) hash = mix(hash, load_word(text + at, 8));
+        hash = mix(hash, load_word(text + length - 8, 8));
+    } else if (length >= 4) {
+        hash = mix(hash, load_word(text, 4) << 32 | load_word(text + length - 4, 4));
+    } else if (length) {
+        hash = mix(hash, load_word(text, 1) << 16 | load_word(text + length / 2, 1) << 8 |
+                             load_word(text + length - 1, 1));
+    }
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
+static void grow(void) {
+    struct symbol **old_slots = slots;
+    size_t old_capacity = capacity;
+    capacity = capacity ? capacity * 2 : FIRST_CAPACITY;
+    slots = xcalloc(capacity, sizeof(struct symbol *));
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (!old_slots[i]) continue;
+        size_t at = old_slots[i]->hash;
+        while (slots[at & (capacity - 1)]) at++;
+        slots[at & (capacity - 1)] = old_slots[i];
+    }
+    free(old_slots);
+}
+
+// The slot that holds the text, or the empty one where it belongs.
+static struct symbol **find_slot(const char *text, size_t length, uint32_t hash) {
+    if (UNLIKELY(count * 3 >= capacity * 2)) grow();
+    for (size_t at = hash;; at++) {
+        struct symbol **slot = &slots[at & (capacity - 1)];
+        const struct symbol *symbol = *slot;
+        if (!symbol) return slot;
+        if (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length))
+            return slot;
+    }
+}
+
+static void add_reference(struct symbol *symbol) {
+    if (symbol->references != PERMANENT) symbol->references++;
+}
+
+static const struct symbol *intern(const char *text, size_t length, bool permanent) {
+    CHECK(length <= SYMBOL_MAX_LENGTH, "a symbol of %zu bytes", length);
+    uint32_t hash = symbol_hash(text, length);
+    LOCK_SCOPE(&lock);
+    struct symbol **slot = find_slot(text, length, hash);
+    if (!*slot) {
+        size_t bytes = sizeof(struct symbol) + length + 1;
+        struct symbol *symbol = permanent ? arena_alloc(&permanent_symbols, bytes) : xmalloc(bytes);
+        *symbol = (struct symbol){.hash = hash, .length = (uint16_t)length};
+        memcpy(symbol->text, text, length);
+        symbol->text[length] = '\0';
+        *slot = symbol;
+        count++;
+    }
+    if (permanent) (*slot)->references = PERMANENT;
+    add_reference(*slot);
+    return *slot;
+}
+
+const struct symbol *symbol_intern(const char *text, size_t length) {
+    return intern(text, length, true);
+}
+
+const struct symbol *symbol_from(const char *text) {
+    return intern(text, strlen(text), true);
+}
+
+const struct symbol *symbol_acquire(const char *text, size_t length) {
+    return intern(text, length, false);
+}
+
+const struct symbol *symbol_find(const char *text, size_t length) {
+    uint32_t hash = symbol_hash(text, length);
+    LOCK_SCOPE(&lock);
+    return *find_slot(text, length, hash);
+}
+
+void symbol_retain(const struct symbol *symbol) {
+    LOCK_SCOPE(&lock);
+    add_reference((struct symbol *)symbol);
+}
+
+// Shifts later entries back into the gap, so that no probe sequence is broken.
+static void remove_symbol(const struct symbol *symbol) {
+    size_t mask = capacity - 1, gap = symbol->hash & mask;
+    while (slots[gap] != symbol) gap = (gap + 1) & mask;
+    for (size_t at = (gap + 1) & mask; slots[at]; at = (at + 1) & mask) {
+        if (((at - slots[at]->hash) & mask) < ((at - gap) & mask)) continue;
+        slots[gap] = slots[at];
+        gap = at;
+    }
+    slots[gap] = NULL;
+    count--;
+}
+
+void symbol_release(const struct symbol *symbol) {
+    if (!symbol) return;
+    LOCK_SCOPE(&lock);
+    struct symbol *counted = (struct symbol *)symbol;
+    if (counted->references == PERMANENT || --counted->references) return;
+    remove_symbol(counted);
+    free(counted);
+}
+
+void symbol_release_at_scope_exit(const struct symbol *const *variable) {
+    symbol_release(*variable);
+}
