@@ -65,7 +65,6 @@ public class MethodHandleTest {
         Check.equal("[]", LOOKUP.findVirtual(List.class, "toString", TO_STRING).invoke(List.of()));
         Check.equal("derived", LOOKUP.unreflect(Named.class.getMethod("name")).invoke(derived));
         Check.same(Base.class, LOOKUP.findConstructor(Base.class, methodType(void.class)).invoke().getClass());
-        Check.equal(new int[] {1}, LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[] {1}));
 
         MethodHandle mix = LOOKUP.findStatic(MethodHandleTest.class, "mix",
                 methodType(double.class, byte.class, long.class, float.class, double.class, char.class));

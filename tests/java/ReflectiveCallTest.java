@@ -117,7 +117,7 @@ public class ReflectiveCallTest {
         refused("array element type mismatch", () -> Array.set(strings, 0, 1));
         refused("Argument is not an array", () -> Array.getLength("text"));
         refused("Argument is not an array of primitive type", () -> Array.getInt(strings, 0));
-        refused("Wrong number of dimensions", () -> Array.newInstance(int.class, new int[0]));
+        refused(null, () -> Array.newInstance(int.class, new int[0]));
         Check.thrown(IllegalArgumentException.class, () -> Array.newInstance(void.class, 1));
         Check.thrown(IllegalArgumentException.class, () -> Array.newInstance(int[].class, new int[255]));
         Check.thrown(NullPointerException.class, () -> Array.get(null, 0));

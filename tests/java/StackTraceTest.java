@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 /** Stack traces, StackWalker, and the methods that ask who is calling. */
 @SuppressWarnings("removal")
 public class StackTraceTest {
-    static final int LINE_OF_NEW = 23;
+    static final int LINE_OF_NEW = 24;
 
     static Throwable create() {
         return new Custom();

@@ -128,7 +128,7 @@ JVM_EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass element, jintArray give
         return NULL;
     int32_t dimensions = array_length(given);
     if (dimensions < 1 || dimensions > MAX_DIMENSIONS) {
-        throw_illegal(thread, "Wrong number of dimensions");
+        throw_new(thread, JAVA_LANG(IllegalArgumentException), NULL);
         return NULL;
     }
     union slot lengths[MAX_DIMENSIONS];
