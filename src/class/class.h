@@ -55,12 +55,13 @@ struct attribute_walk {
 static inline bool attribute_next(struct attribute_walk *walk) {
     if (!walk->left) return false;
     const uint8_t *at = walk->body.data + walk->body.length;
-    *walk = (struct attribute_walk){read_u2(at), (uint16_t)(walk->left - 1), {at + 6, read_u4(at + 2)}};
+    *walk =
+        (struct attribute_walk){read_u2(at), (uint16_t)(walk->left - 1), {at + 6, read_u4(at + 2)}};
     return true;
 }
 
 // `table` points at an attributes_count.
-#define FOR_EACH_ATTRIBUTE(attribute, table) \
+#define FOR_EACH_ATTRIBUTE(attribute, table)                                      \
     for (struct attribute_walk attribute = {0, read_u2(table), {(table) + 2, 0}}; \
          attribute_next(&attribute);)
 
@@ -253,13 +254,15 @@ struct class {
     struct class *implementor;
 };
 
-#define FOR_EACH_METHOD(each, class) \
-    for (struct method *each = (class)->methods; each != (class)->methods + (class)->method_count; each++)
-#define FOR_EACH_FIELD(each, class) \
-    for (struct field *each = (class)->fields; each != (class)->fields + (class)->field_count; each++)
+#define FOR_EACH_METHOD(each, class)                                                               \
+    for (struct method *each = (class)->methods; each != (class)->methods + (class)->method_count; \
+         each++)
+#define FOR_EACH_FIELD(each, class)                                                            \
+    for (struct field *each = (class)->fields; each != (class)->fields + (class)->field_count; \
+         each++)
 // Visits the entry of every interface that the class implements, in no order.
-#define FOR_EACH_INTERFACE(each, class) \
-    for (struct interface_entry *each = (class)->interface_table; \
+#define FOR_EACH_INTERFACE(each, class)                                      \
+    for (struct interface_entry *each = (class)->interface_table;            \
          each <= (class)->interface_table + (class)->interface_mask; each++) \
         if (each->interface)
 

@@ -48,7 +48,7 @@ static void index_bootstraps(struct class *class) {
 
 static const uint8_t *skip_attributes(const uint8_t *table) {
     const uint8_t *end = table + 2;
-    FOR_EACH_ATTRIBUTE(attribute, table) end = attribute.body.data + attribute.body.length;
+    FOR_EACH_ATTRIBUTE (attribute, table) end = attribute.body.data + attribute.body.length;
     return end;
 }
 
@@ -80,7 +80,7 @@ static void read_descriptor(struct method *method) {
 }
 
 static void read_code(struct method *method) {
-    FOR_EACH_ATTRIBUTE(attribute, method->attributes) {
+    FOR_EACH_ATTRIBUTE (attribute, method->attributes) {
         if (!constant_is(method->holder, attribute.name_index, "Code")) continue;
         method->max_stack = read_u2(attribute.body.data);
         method->max_locals = read_u2(attribute.body.data + 2);
@@ -93,12 +93,13 @@ static const uint8_t *build_methods(struct class *class, const uint8_t *at, bool
     class->method_count = read_u2(at);
     at += 2;
     class->methods = class_alloc(class, class->method_count * sizeof(struct method));
-    FOR_EACH_METHOD(method, class) {
+    FOR_EACH_METHOD (method, class) {
         method->entry = first_method_entry;
         method->holder = class;
         method->name = constant_symbol(class, read_u2(at + 2));
         method->descriptor = constant_symbol(class, read_u2(at + 4));
-        method->access = method->name == SYMBOL("<clinit>") ? ACC_STATIC : read_u2(at) & RECOGNIZED_METHOD_FLAGS;
+        method->access =
+            method->name == SYMBOL("<clinit>") ? ACC_STATIC : read_u2(at) & RECOGNIZED_METHOD_FLAGS;
         method->attributes = at + 6;
         method->vtable_index = NO_VTABLE_INDEX;
         method->kind = method->access & ACC_NATIVE     ? METHOD_NATIVE
@@ -106,7 +107,8 @@ static const uint8_t *build_methods(struct class *class, const uint8_t *at, bool
                                                        : METHOD_BYTECODE;
         read_descriptor(method);
         read_code(method);
-        if (privileged) method->traits = (uint16_t)vm_annotations(class, method->attributes, OF_METHOD);
+        if (privileged)
+            method->traits = (uint16_t)vm_annotations(class, method->attributes, OF_METHOD);
         if (class->traits & CLASS_HIDDEN) method->traits |= METHOD_HIDDEN;
         if (class_is_interface(class) && !(method->access & (ACC_ABSTRACT | ACC_STATIC)))
             class->traits |= CLASS_DECLARES_DEFAULTS;
@@ -116,7 +118,8 @@ static const uint8_t *build_methods(struct class *class, const uint8_t *at, bool
 }
 
 static void derive_traits(struct class *class) {
-    const unsigned inherited = CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_REFERENCE | CLASS_INHERITS_DEFAULTS;
+    const unsigned inherited =
+        CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_REFERENCE | CLASS_INHERITS_DEFAULTS;
     if (class->super) class->traits |= class->super->traits & inherited;
     for (unsigned i = 0; i < class->interface_count; i++) {
         unsigned traits = class->interfaces[i]->traits;
@@ -126,15 +129,18 @@ static void derive_traits(struct class *class) {
     if (class->loader->kind == LOADER_BOOT) {
         if (class->name == SYMBOL("java/lang/Cloneable")) class->traits |= CLASS_CLONEABLE;
         if (class->name == SYMBOL("java/lang/ref/Reference")) class->traits |= CLASS_REFERENCE;
-        if (class->name == SYMBOL("jdk/internal/reflect/MagicAccessorImpl")) class->traits |= CLASS_MAGIC_ACCESSOR;
+        if (class->name == SYMBOL("jdk/internal/reflect/MagicAccessorImpl"))
+            class->traits |= CLASS_MAGIC_ACCESSOR;
     }
-    const struct method *finalizer = class_declared_method(class, SYMBOL("finalize"), SYMBOL("()V"));
+    const struct method *finalizer =
+        class_declared_method(class, SYMBOL("finalize"), SYMBOL("()V"));
     if (finalizer && !class_is_interface(class)) {
         class->traits &= (uint16_t)~CLASS_FINALIZABLE;
         // The only valid one-byte body of a void method is `return`.
         if (finalizer->code_length != 1) class->traits |= CLASS_FINALIZABLE;
     }
-    if (class->access & ACC_FINAL && class->super && class->super->name == SYMBOL("java/lang/Record") &&
+    if (class->access & ACC_FINAL && class->super &&
+        class->super->name == SYMBOL("java/lang/Record") &&
         attribute_find(class, class->attributes, "Record").data)
         class->traits |= CLASS_RECORD;
 }
@@ -144,15 +150,19 @@ static void place_in_display(struct class *class, unsigned depth) {
     if (depth < DISPLAY_SIZE) class->display[depth] = class;
 }
 
-struct class *class_build(const struct class *outline, const struct class_file *file, bool privileged) {
+struct class *class_build(const struct class *outline, const struct class_file *file,
+                          bool privileged) {
     struct class *class = copy_into(outline, outline, sizeof *outline);
     symbol_retain(class->name);
-    class->interfaces = copy_into(class, outline->interfaces, class->interface_count * sizeof(struct class *));
+    class->interfaces =
+        copy_into(class, outline->interfaces, class->interface_count * sizeof(struct class *));
     class->major_version = file->major_version;
     class->minor_version = file->minor_version;
     class->file_bytes = (uint32_t)file->length;
     if (class->super) memcpy(class->display, class->super->display, sizeof class->display);
-    place_in_display(class, class_is_interface(class) ? NOT_IN_DISPLAY : class->super ? class->super->display_depth + 1u : 0);
+    place_in_display(class, class_is_interface(class) ? NOT_IN_DISPLAY
+                            : class->super            ? class->super->display_depth + 1u
+                                                      : 0);
 
     build_constants(class, file);
     const uint8_t *at = file->interfaces + 2 * (size_t)file->interface_count;
@@ -166,14 +176,15 @@ struct class *class_build(const struct class *outline, const struct class_file *
 }
 
 static const struct symbol *acquire_array_name(const struct class *component) {
-    AUTO_FREE char *name =
-        class_is_primitive(component) ? xformat("[%c", "ZCFDBSIJ"[component->element_type - TYPE_BOOLEAN])
-        : class_is_array(component)   ? xformat("[%s", component->name->text)
-                                      : xformat("[L%s;", component->name->text);
+    AUTO_FREE char *name = class_is_primitive(component)
+                               ? xformat("[%c", "ZCFDBSIJ"[component->element_type - TYPE_BOOLEAN])
+                           : class_is_array(component) ? xformat("[%s", component->name->text)
+                                                       : xformat("[L%s;", component->name->text);
     return symbol_acquire(name, strlen(name));
 }
 
-struct class *class_build_array(struct class *component, struct class *object, struct class **interfaces) {
+struct class *class_build_array(struct class *component, struct class *object,
+                                struct class **interfaces) {
     struct class *class = class_alloc(component, sizeof *class);
     bool of_primitives = class_is_primitive(component);
     *class = (struct class){

@@ -15,9 +15,11 @@ extern const void *first_method_entry;
 
 // `outline` has the name, loader, group, package, flags, traits and supertypes. The file's bytes
 // must live as long as the class. `privileged` honours the JDK's annotations for the VM.
-struct class *class_build(const struct class *outline, const struct class_file *file, bool privileged);
+struct class *class_build(const struct class *outline, const struct class_file *file,
+                          bool privileged);
 // An array class, whose component's supertypes already have theirs. `object` is java.lang.Object.
-struct class *class_build_array(struct class *component, struct class *object, struct class **interfaces);
+struct class *class_build_array(struct class *component, struct class *object,
+                                struct class **interfaces);
 struct class *class_build_primitive(enum type type, const struct class *object);
 
 // Gives the class its type id and its dispatch tables. False if there are no ids left.

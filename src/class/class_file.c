@@ -43,23 +43,33 @@ bool sorted_keys_contain(const struct key_list *list, uint64_t key) {
 static void check_version(struct reader *reader) {
     unsigned major = reader->file->major_version, minor = reader->file->minor_version;
     if (major < OLDEST_VERSION)
-        UNSUPPORTED(reader, "%s (class file version %u.%u) was compiled with an invalid major version",
+        UNSUPPORTED(reader,
+                    "%s (class file version %u.%u) was compiled with an invalid major version",
                     reader->name, major, minor);
     if (major > NEWEST_VERSION)
-        UNSUPPORTED(reader, "%s has been compiled by a more recent version of the Java Runtime (class file "
+        UNSUPPORTED(reader,
+                    "%s has been compiled by a more recent version of the Java Runtime (class file "
                     "version %u.%u), this version of the Java Runtime only recognizes class file "
-                    "versions up to %u.0", reader->name, major, minor, NEWEST_VERSION);
+                    "versions up to %u.0",
+                    reader->name, major, minor, NEWEST_VERSION);
     if (major < JAVA_12_VERSION || minor == 0) return;
     if (minor != PREVIEW_MINOR_VERSION)
-        UNSUPPORTED(reader, "%s (class file version %u.%u) was compiled with an invalid non-zero minor version",
-                    reader->name, major, minor);
+        UNSUPPORTED(
+            reader,
+            "%s (class file version %u.%u) was compiled with an invalid non-zero minor version",
+            reader->name, major, minor);
     if (major != NEWEST_VERSION)
-        UNSUPPORTED(reader, "%s (class file version %u.%u) was compiled with preview features that are "
-                    "unsupported. This version of the Java Runtime only recognizes preview features "
-                    "for class file version %u.%u", reader->name, major, minor, NEWEST_VERSION, minor);
+        UNSUPPORTED(
+            reader,
+            "%s (class file version %u.%u) was compiled with preview features that are "
+            "unsupported. This version of the Java Runtime only recognizes preview features "
+            "for class file version %u.%u",
+            reader->name, major, minor, NEWEST_VERSION, minor);
     if (!reader->file->preview_enabled)
-        UNSUPPORTED(reader, "Preview features are not enabled for %s (class file version %u.%u). Try "
-                    "running with '--enable-preview'", reader->name, major, minor);
+        UNSUPPORTED(reader,
+                    "Preview features are not enabled for %s (class file version %u.%u). Try "
+                    "running with '--enable-preview'",
+                    reader->name, major, minor);
 }
 
 // Finds every constant. This loop is most of the work of reading a trusted class.
@@ -68,11 +78,19 @@ static void index_constants(struct reader *reader) {
     static const struct {
         uint8_t bytes, since_version;
     } shapes[CONSTANT_PACKAGE + 1] = {
-        [CONSTANT_INTEGER] = {4, 0}, [CONSTANT_FLOAT] = {4, 0}, [CONSTANT_LONG] = {8, 0},
-        [CONSTANT_DOUBLE] = {8, 0}, [CONSTANT_CLASS] = {2, 0}, [CONSTANT_STRING] = {2, 0},
-        [CONSTANT_FIELD] = {4, 0}, [CONSTANT_METHOD] = {4, 0}, [CONSTANT_INTERFACE_METHOD] = {4, 0},
-        [CONSTANT_NAME_AND_TYPE] = {4, 0}, [CONSTANT_METHOD_HANDLE] = {3, JAVA_7_VERSION},
-        [CONSTANT_METHOD_TYPE] = {2, JAVA_7_VERSION}, [CONSTANT_DYNAMIC] = {4, JAVA_11_VERSION},
+        [CONSTANT_INTEGER] = {4, 0},
+        [CONSTANT_FLOAT] = {4, 0},
+        [CONSTANT_LONG] = {8, 0},
+        [CONSTANT_DOUBLE] = {8, 0},
+        [CONSTANT_CLASS] = {2, 0},
+        [CONSTANT_STRING] = {2, 0},
+        [CONSTANT_FIELD] = {4, 0},
+        [CONSTANT_METHOD] = {4, 0},
+        [CONSTANT_INTERFACE_METHOD] = {4, 0},
+        [CONSTANT_NAME_AND_TYPE] = {4, 0},
+        [CONSTANT_METHOD_HANDLE] = {3, JAVA_7_VERSION},
+        [CONSTANT_METHOD_TYPE] = {2, JAVA_7_VERSION},
+        [CONSTANT_DYNAMIC] = {4, JAVA_11_VERSION},
         [CONSTANT_INVOKE_DYNAMIC] = {4, JAVA_7_VERSION},
     };
     struct class_file *file = reader->file;
@@ -95,8 +113,10 @@ static void index_constants(struct reader *reader) {
             }
             take_bytes(reader, shapes[tag].bytes);
         } else {
-            REQUIRE(reader, (tag == CONSTANT_MODULE || tag == CONSTANT_PACKAGE) &&
-                        version_at_least(reader, JAVA_9_VERSION), "Unknown constant tag %u", tag);
+            REQUIRE(reader,
+                    (tag == CONSTANT_MODULE || tag == CONSTANT_PACKAGE) &&
+                        version_at_least(reader, JAVA_9_VERSION),
+                    "Unknown constant tag %u", tag);
             take_u2(reader);
             if (!module_tag) module_tag = tag;
         }
@@ -157,7 +177,8 @@ static void check_supertypes(struct reader *reader) {
         REQUIRE(reader, entry_is(reader, index, CONSTANT_CLASS),
                 "Interface name has bad constant pool index %u", index);
         REQUIRE(reader, !utf8_starts_with(class_name_at(file, index), '['), "Bad interface name");
-        ARENA_PUSH(&reader->scratch, &names.keys, text_identity(reader, class_name_index(file, index)));
+        ARENA_PUSH(&reader->scratch, &names.keys,
+                   text_identity(reader, class_name_index(file, index)));
     }
     const uint64_t *twice = find_duplicate(&names);
     REQUIRE(reader, !twice, "Duplicate interface name \"%.*s\"",

@@ -9,8 +9,8 @@
 const char *type_name(enum type type) {
     static const char *const names[TYPE_LIMIT] = {
         [TYPE_BOOLEAN] = "boolean", [TYPE_CHAR] = "char", [TYPE_FLOAT] = "float",
-        [TYPE_DOUBLE] = "double", [TYPE_BYTE] = "byte", [TYPE_SHORT] = "short",
-        [TYPE_INT] = "int", [TYPE_LONG] = "long", [TYPE_VOID] = "void",
+        [TYPE_DOUBLE] = "double",   [TYPE_BYTE] = "byte", [TYPE_SHORT] = "short",
+        [TYPE_INT] = "int",         [TYPE_LONG] = "long", [TYPE_VOID] = "void",
     };
     return names[type];
 }
@@ -95,7 +95,8 @@ static char *describe(const char *subject, const char *verb, const struct module
     else
         text_append(&out, "unnamed module");
     if (module_shows_version(module)) text_printf(&out, "@%s", module->version);
-    text_printf(&out, " of loader %s", with_parent ? module->loader->lineage : module->loader->name);
+    text_printf(&out, " of loader %s",
+                with_parent ? module->loader->lineage : module->loader->name);
     return text_take(&out);
 }
 

@@ -43,9 +43,10 @@ const uint8_t *constant_bootstrap(const struct class *class, unsigned number) {
 }
 
 struct bytes attribute_find(const struct class *class, const uint8_t *table, const char *name) {
-    if (!table || (class->major_version < NEWEST_VERSION && !attribute_counts(name, class->major_version)))
+    if (!table ||
+        (class->major_version < NEWEST_VERSION && !attribute_counts(name, class->major_version)))
         return (struct bytes){0};
-    FOR_EACH_ATTRIBUTE(attribute, table) {
+    FOR_EACH_ATTRIBUTE (attribute, table) {
         if (constant_is(class, attribute.name_index, name)) return attribute.body;
     }
     return (struct bytes){0};
@@ -55,7 +56,7 @@ int method_line_number(const struct method *method, unsigned bci) {
     if (!method->code) return -1;
     int line = -1;
     unsigned best_start = 0;
-    FOR_EACH_ATTRIBUTE(attribute, method_code_attributes(method)) {
+    FOR_EACH_ATTRIBUTE (attribute, method_code_attributes(method)) {
         if (!constant_is(method->holder, attribute.name_index, "LineNumberTable")) continue;
         const uint8_t *end = attribute.body.data + attribute.body.length;
         for (const uint8_t *row = attribute.body.data + 2; row < end; row += 4) {

@@ -63,7 +63,7 @@ struct class *dictionary_find(struct loader *loader, const struct symbol *name) 
 enum dictionary_outcome dictionary_record(struct loader *loader, struct class *class,
                                           struct class **obstacle) {
     LOCK_SCOPE(&class_table_lock);
-    *obstacle = table_get(&loader->classes, (uintptr_t)class->name);
+    *obstacle = table_get(&loader->classes, (uintptr_t) class->name);
     if (*obstacle) return *obstacle == class ? DICTIONARY_RECORDED : DICTIONARY_DUPLICATE;
     struct constraint *root = constraint_on(loader, class->name);
     if (root && root->class && root->class != class) {
@@ -71,7 +71,7 @@ enum dictionary_outcome dictionary_record(struct loader *loader, struct class *c
         return DICTIONARY_VIOLATION;
     }
     if (root) root->class = class;
-    table_put(&loader->classes, (uintptr_t)class->name, class);
+    table_put(&loader->classes, (uintptr_t) class->name, class);
     if (loader == class->loader) class_group_add(class);
     return DICTIONARY_RECORDED;
 }
@@ -111,16 +111,17 @@ const char *dictionary_constrain(struct loader *first, struct loader *second,
     return NULL;
 }
 
-// A class dies no sooner than the loaders that loaded it, so a dead one is reached from one of them.
+// A class dies no sooner than the loaders that loaded it, so a dead one is reached from one of
+// them.
 void dictionary_forget_dead(struct loader *loader) {
-    TABLE_FOR_EACH(entry, &loader->constraints) {
+    TABLE_FOR_EACH (entry, &loader->constraints) {
         struct constraint *root = root_of(entry->value);
         if (root->class && class_is_dead(root->class)) root->class = NULL;
     }
 }
 
 void dictionary_free(struct loader *loader) {
-    TABLE_FOR_EACH(entry, &loader->constraints) {
+    TABLE_FOR_EACH (entry, &loader->constraints) {
         release(entry->value);
         symbol_release((const struct symbol *)entry->key);
     }

@@ -29,7 +29,8 @@ void field_layout_init(const struct heap *heap) {
 }
 
 static bool is_injected_into(const struct class *class, size_t row) {
-    return class->loader->kind == LOADER_BOOT && !strcmp(class->name->text, injected[row].class_name);
+    return class->loader->kind == LOADER_BOOT &&
+           !strcmp(class->name->text, injected[row].class_name);
 }
 
 unsigned injected_field_count(const struct class *class) {
@@ -73,8 +74,9 @@ static uint32_t take_space(struct instance_shape *shape, unsigned log2) {
 // Places the fields of one kind (ACC_STATIC or 0) that have no place yet.
 static void place_fields(struct class *class, struct instance_shape *shape, unsigned kind) {
     for (unsigned log2 = WORD_LOG2 + 1; log2--;) {
-        FOR_EACH_FIELD(field, class) {
-            if ((field->access & ACC_STATIC) == kind && !field->offset && size_log2(field->type) == log2)
+        FOR_EACH_FIELD (field, class) {
+            if ((field->access & ACC_STATIC) == kind && !field->offset &&
+                size_log2(field->type) == log2)
                 field->offset = take_space(shape, log2);
         }
     }
@@ -86,11 +88,12 @@ static bool is_instance_reference(const struct field *field) {
 
 static void list_references(struct class *class, struct layout *layout) {
     uint32_t count = layout->reference_count;
-    FOR_EACH_FIELD(field, class) count += is_instance_reference(field);
+    FOR_EACH_FIELD (field, class) count += is_instance_reference(field);
     if (count == layout->reference_count) return;
     uint32_t *offsets = class_alloc(class, count * sizeof *offsets);
-    for (uint32_t i = 0; i < layout->reference_count; i++) offsets[i] = layout->reference_offsets[i];
-    FOR_EACH_FIELD(field, class) {
+    for (uint32_t i = 0; i < layout->reference_count; i++)
+        offsets[i] = layout->reference_offsets[i];
+    FOR_EACH_FIELD (field, class) {
         if (is_instance_reference(field)) offsets[layout->reference_count++] = field->offset;
     }
     layout->reference_offsets = offsets;
@@ -148,13 +151,14 @@ static void lay_out_instances(struct class *class, bool contended) {
     bool unchanged = class->super && shape.layout.kind == inherited.layout.kind &&
                      shape.layout.instance_bytes == inherited.layout.instance_bytes &&
                      !memcmp(shape.gaps, inherited.gaps, sizeof shape.gaps);
-    class->shape = unchanged ? class->super->shape : memcpy(class_alloc(class, sizeof shape), &shape, sizeof shape);
+    class->shape = unchanged ? class->super->shape
+                             : memcpy(class_alloc(class, sizeof shape), &shape, sizeof shape);
 }
 
 // References come first and together, which is how the collector finds them in the mirror.
 static void lay_out_statics(struct class *class) {
     struct instance_shape shape = {.layout.instance_bytes = mirror_bytes};
-    FOR_EACH_FIELD(field, class) {
+    FOR_EACH_FIELD (field, class) {
         if (!(field->access & ACC_STATIC)) continue;
         CHECK(mirror_bytes, "%s has a static field, but is loaded before Class", class->name->text);
         if (field->type != TYPE_REFERENCE) continue;
@@ -174,7 +178,8 @@ struct layout class_heap_layout(const struct class *class) {
     struct layout layout = {.instance_bytes = OBJECT_FIELDS_OFFSET};
     if (class_is_array(class))
         layout = (struct layout){
-            .kind = class->element_type == TYPE_REFERENCE ? LAYOUT_REFERENCE_ARRAY : LAYOUT_PRIMITIVE_ARRAY,
+            .kind = class->element_type == TYPE_REFERENCE ? LAYOUT_REFERENCE_ARRAY
+                                                          : LAYOUT_PRIMITIVE_ARRAY,
             .element_shift = size_log2(class->element_type),
         };
     else if (class_is_concrete(class))

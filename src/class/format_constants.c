@@ -10,7 +10,8 @@ static void require_entry(struct reader *reader, unsigned index, enum constant_t
 
 static void check_handle_target(struct reader *reader, unsigned index, const uint8_t *data) {
     unsigned kind = data[0], target = read_u2(data + 1);
-    REQUIRE(reader, target && target < reader->file->constant_count, "Invalid constant pool index %u", target);
+    REQUIRE(reader, target && target < reader->file->constant_count,
+            "Invalid constant pool index %u", target);
     REQUIRE(reader, kind >= HANDLE_GET_FIELD && kind <= HANDLE_INVOKE_INTERFACE,
             "Bad method handle kind at constant pool index %u", index);
     const char *wanted = "a method";
@@ -22,17 +23,20 @@ static void check_handle_target(struct reader *reader, unsigned index, const uin
         wanted = "an interface method";
         legal = entry_is(reader, target, CONSTANT_INTERFACE_METHOD);
     } else if (kind == HANDLE_INVOKE_STATIC || kind == HANDLE_INVOKE_SPECIAL) {
-        legal |= version_at_least(reader, JAVA_8_VERSION) && entry_is(reader, target, CONSTANT_INTERFACE_METHOD);
+        legal |= version_at_least(reader, JAVA_8_VERSION) &&
+                 entry_is(reader, target, CONSTANT_INTERFACE_METHOD);
     }
     if (!legal)
-        FAIL(reader, "Invalid constant pool index %u in class file %s (not %s)", target, reader->name, wanted);
+        FAIL(reader, "Invalid constant pool index %u in class file %s (not %s)", target,
+             reader->name, wanted);
 }
 
 static void check_references(struct reader *reader, unsigned index, const uint8_t *data) {
     switch (data[-1]) {
     case CONSTANT_UTF8:
-        REQUIRE(reader, is_modified_utf8(utf8_at(reader->file, index),
-                    reader->file->major_version <= LAST_VERSION_WITH_OVERLONG_UTF8),
+        REQUIRE(reader,
+                is_modified_utf8(utf8_at(reader->file, index),
+                                 reader->file->major_version <= LAST_VERSION_WITH_OVERLONG_UTF8),
                 "Illegal UTF8 string in constant pool");
         break;
     case CONSTANT_CLASS:
@@ -62,7 +66,8 @@ static void check_name_and_type(struct reader *reader, const uint8_t *data, bool
     unsigned name = read_u2(data), descriptor = read_u2(data + 2);
     for (size_t i = 0; i < 2; i++)
         if (!utf8_at(reader->file, read_u2(data + 2 * i)).length)
-            FAIL(reader, "Illegal zero length constant pool entry at %d in class %s", read_u2(data + 2 * i), reader->name);
+            FAIL(reader, "Illegal zero length constant pool entry at %d in class %s",
+                 read_u2(data + 2 * i), reader->name);
     if (of_method) {
         check_method_name(reader, name);
         check_method_descriptor(reader, name, descriptor);
@@ -91,12 +96,17 @@ static void check_names(struct reader *reader, const uint8_t *data) {
     switch (data[-1]) {
     case CONSTANT_CLASS: check_class_name(reader, read_u2(data)); break;
     case CONSTANT_NAME_AND_TYPE:
-        check_name_and_type(reader, data, utf8_starts_with(utf8_at(reader->file, read_u2(data + 2)), '('));
+        check_name_and_type(reader, data,
+                            utf8_starts_with(utf8_at(reader->file, read_u2(data + 2)), '('));
         break;
     case CONSTANT_FIELD:
-    case CONSTANT_DYNAMIC: check_name_and_type(reader, name_and_type_of(reader, data), false); break;
+    case CONSTANT_DYNAMIC:
+        check_name_and_type(reader, name_and_type_of(reader, data), false);
+        break;
     case CONSTANT_INTERFACE_METHOD:
-    case CONSTANT_INVOKE_DYNAMIC: check_name_and_type(reader, name_and_type_of(reader, data), true); break;
+    case CONSTANT_INVOKE_DYNAMIC:
+        check_name_and_type(reader, name_and_type_of(reader, data), true);
+        break;
     case CONSTANT_METHOD: {
         check_name_and_type(reader, name_and_type_of(reader, data), true);
         unsigned index = read_u2(name_and_type_of(reader, data));

@@ -16,7 +16,8 @@ static struct member take_member(struct reader *reader, const char *kind, const 
     REQUIRE(reader, entry_is(reader, member.descriptor, CONSTANT_UTF8),
             "%s constant pool index %u for %s signature", adjective, member.descriptor, kind);
     ARENA_PUSH(&reader->scratch, &all->keys,
-               (uint64_t)text_identity(reader, member.name) << 16 | text_identity(reader, member.descriptor));
+               (uint64_t)text_identity(reader, member.name) << 16 |
+                   text_identity(reader, member.descriptor));
     return member;
 }
 
@@ -53,7 +54,9 @@ static void check_constant_value(struct reader *reader, struct member field, uns
     case 'F': tag = CONSTANT_FLOAT; break;
     case 'D': tag = CONSTANT_DOUBLE; break;
     case 'L':
-        REQUIRE(reader, entry_is(reader, index, CONSTANT_STRING) && utf8_is(descriptor, "Ljava/lang/String;"),
+        REQUIRE(reader,
+                entry_is(reader, index, CONSTANT_STRING) &&
+                    utf8_is(descriptor, "Ljava/lang/String;"),
                 "Bad string initial value");
         return;
     default: REQUIRE(reader, descriptor.text[0] != '[', "Unable to set initial value %u", index);
@@ -66,14 +69,17 @@ void check_fields(struct reader *reader) {
     for (unsigned left = take_u2(reader); left; left--) {
         struct member field = take_member(reader, "field", "Invalid", &all);
         if (!are_field_flags_legal(reader, field.flags))
-            FAIL(reader, "Illegal field modifiers in class %s: 0x%X", reader->name, field.flags & RECOGNIZED_FIELD_FLAGS);
+            FAIL(reader, "Illegal field modifiers in class %s: 0x%X", reader->name,
+                 field.flags & RECOGNIZED_FIELD_FLAGS);
         check_field_name(reader, field.name);
         check_field_descriptor(reader, field.name, field.descriptor);
         bool has_value = false;
-        for (struct attribute_table table = open_attributes(reader, IN_FIELD); next_attribute(reader, &table);) {
+        for (struct attribute_table table = open_attributes(reader, IN_FIELD);
+             next_attribute(reader, &table);) {
             if (table.kind != ATTRIBUTE_ConstantValue || !(field.flags & ACC_STATIC)) continue;
             REQUIRE(reader, !has_value, "Duplicate ConstantValue attribute");
-            REQUIRE(reader, table.length == 2, "Invalid ConstantValue field attribute length %u", table.length);
+            REQUIRE(reader, table.length == 2, "Invalid ConstantValue field attribute length %u",
+                    table.length);
             check_constant_value(reader, field, take_u2(reader));
             has_value = true;
         }
@@ -84,12 +90,14 @@ void check_fields(struct reader *reader) {
 static bool are_method_flags_legal(const struct reader *reader, unsigned flags, bool constructor) {
     bool modern = version_at_least(reader, JAVA_5_VERSION);
     unsigned strict = version_at_least(reader, JAVA_17_VERSION) ? 0 : ACC_STRICT;
-    unsigned never_abstract = ACC_PRIVATE | ACC_STATIC | ACC_FINAL | ACC_NATIVE | (modern ? ACC_SYNCHRONIZED | strict : 0);
+    unsigned never_abstract = ACC_PRIVATE | ACC_STATIC | ACC_FINAL | ACC_NATIVE |
+                              (modern ? ACC_SYNCHRONIZED | strict : 0);
     if (flags & ACC_ABSTRACT && flags & never_abstract &&
         (modern || !(reader->file->access & ACC_INTERFACE)))
         return false;
     if (!(reader->file->access & ACC_INTERFACE)) {
-        unsigned never_constructor = ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE | ACC_ABSTRACT | (modern ? ACC_BRIDGE : 0);
+        unsigned never_constructor = ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE |
+                                     ACC_ABSTRACT | (modern ? ACC_BRIDGE : 0);
         return !has_mixed_visibility(flags) && !(constructor && flags & never_constructor);
     }
     if (version_at_least(reader, JAVA_8_VERSION))
@@ -109,7 +117,8 @@ static void check_handlers(struct reader *reader, const struct code *code) {
     for (unsigned left = take_u2(reader); left; left--) {
         const uint8_t *row = take_bytes(reader, 8);
         unsigned catch_type = read_u2(row + 6);
-        REQUIRE(reader, read_u2(row) < read_u2(row + 2) && read_u2(row + 2) <= code->length, "Illegal exception table range");
+        REQUIRE(reader, read_u2(row) < read_u2(row + 2) && read_u2(row + 2) <= code->length,
+                "Illegal exception table range");
         REQUIRE(reader, read_u2(row + 4) < code->length, "Illegal exception table handler");
         REQUIRE(reader, !catch_type || entry_is(reader, catch_type, CONSTANT_CLASS),
                 "Catch type in exception table has bad constant type");
@@ -119,10 +128,13 @@ static void check_handlers(struct reader *reader, const struct code *code) {
 static void check_line_numbers(struct reader *reader, const struct code *code, uint32_t length) {
     unsigned count = take_u2(reader);
     REQUIRE(reader, length == 2 + 4 * count, "LineNumberTable attribute has wrong length");
-    while (count--) REQUIRE(reader, read_u2(take_bytes(reader, 4)) < code->length, "Invalid pc in LineNumberTable");
+    while (count--)
+        REQUIRE(reader, read_u2(take_bytes(reader, 4)) < code->length,
+                "Invalid pc in LineNumberTable");
 }
 
-static void check_variables(struct reader *reader, struct code *code, uint32_t length, bool generic) {
+static void check_variables(struct reader *reader, struct code *code, uint32_t length,
+                            bool generic) {
     const char *table = generic ? "LocalVariableTypeTable" : "LocalVariableTable";
     unsigned count = take_u2(reader);
     REQUIRE(reader, length == 2 + 10 * count, "%s has wrong length", table);
@@ -132,7 +144,8 @@ static void check_variables(struct reader *reader, struct code *code, uint32_t l
         unsigned descriptor = read_u2(row + 6), local = read_u2(row + 8), slots = 1;
         REQUIRE(reader, start < code->length, "Invalid start_pc %u in %s", start, table);
         REQUIRE(reader, start + span <= code->length, "Invalid length %u in %s", span, table);
-        REQUIRE(reader, entry_is(reader, name, CONSTANT_UTF8), "Name index %u in %s has bad constant type", name, table);
+        REQUIRE(reader, entry_is(reader, name, CONSTANT_UTF8),
+                "Name index %u in %s has bad constant type", name, table);
         REQUIRE(reader, entry_is(reader, descriptor, CONSTANT_UTF8),
                 "Signature index %u in %s has bad constant type", descriptor, table);
         check_field_name(reader, name);
@@ -141,7 +154,8 @@ static void check_variables(struct reader *reader, struct code *code, uint32_t l
             slots = type_slots(type_of_descriptor(utf8_at(reader->file, descriptor).text[0]));
         }
         REQUIRE(reader, local + slots <= code->max_locals, "Invalid index %u in %s", local, table);
-        ARENA_PUSH(&reader->scratch, generic ? &code->generic_variables.keys : &code->variables.keys,
+        ARENA_PUSH(&reader->scratch,
+                   generic ? &code->generic_variables.keys : &code->variables.keys,
                    (uint64_t)read_u4(row) << 32 | local << 16 | name);
     }
 }
@@ -167,19 +181,24 @@ static void check_code(struct reader *reader, unsigned argument_slots) {
     const uint8_t *header = take_bytes(reader, 8);
     struct code code = {.max_locals = read_u2(header + 2), .length = read_u4(header + 4)};
     REQUIRE(reader, argument_slots <= code.max_locals, "Arguments can't fit into locals");
-    REQUIRE(reader, code.length && code.length <= UINT16_MAX, "Invalid method Code length %u", code.length);
+    REQUIRE(reader, code.length && code.length <= UINT16_MAX, "Invalid method Code length %u",
+            code.length);
     take_bytes(reader, code.length);
     check_handlers(reader, &code);
-    for (struct attribute_table table = open_attributes(reader, IN_CODE); next_attribute(reader, &table);) {
+    for (struct attribute_table table = open_attributes(reader, IN_CODE);
+         next_attribute(reader, &table);) {
         if (table.kind == ATTRIBUTE_LineNumberTable)
             check_line_numbers(reader, &code, table.length);
-        else if (table.kind == ATTRIBUTE_LocalVariableTable || table.kind == ATTRIBUTE_LocalVariableTypeTable)
-            check_variables(reader, &code, table.length, table.kind == ATTRIBUTE_LocalVariableTypeTable);
+        else if (table.kind == ATTRIBUTE_LocalVariableTable ||
+                 table.kind == ATTRIBUTE_LocalVariableTypeTable)
+            check_variables(reader, &code, table.length,
+                            table.kind == ATTRIBUTE_LocalVariableTypeTable);
     }
     check_variables_agree(reader, &code);
 }
 
-static void check_method_attributes(struct reader *reader, unsigned flags, unsigned argument_slots) {
+static void check_method_attributes(struct reader *reader, unsigned flags,
+                                    unsigned argument_slots) {
     bool needs_code = !(flags & (ACC_NATIVE | ACC_ABSTRACT));
     struct attribute_table table = open_attributes(reader, IN_METHOD);
     while (next_attribute(reader, &table)) {
@@ -190,12 +209,15 @@ static void check_method_attributes(struct reader *reader, unsigned flags, unsig
         } else if (table.kind == ATTRIBUTE_Exceptions) {
             for (unsigned left = take_u2(reader); left; left--) {
                 unsigned index = take_u2(reader);
-                REQUIRE(reader, entry_is(reader, index, CONSTANT_CLASS), "Exception name has bad type at constant pool %u", index);
+                REQUIRE(reader, entry_is(reader, index, CONSTANT_CLASS),
+                        "Exception name has bad type at constant pool %u", index);
             }
-            REQUIRE(reader, attribute_is_consumed(reader, &table), "Exceptions attribute has wrong length");
+            REQUIRE(reader, attribute_is_consumed(reader, &table),
+                    "Exceptions attribute has wrong length");
         } else if (table.kind == ATTRIBUTE_MethodParameters) {
             if (table.length != 1 + 4 * (uint32_t)*take_bytes(reader, 1))
-                FAIL(reader, "Invalid MethodParameters method attribute length %u in class file", table.length);
+                FAIL(reader, "Invalid MethodParameters method attribute length %u in class file",
+                     table.length);
         }
     }
     REQUIRE(reader, !needs_code || attribute_was_seen(&table, ATTRIBUTE_Code),
@@ -214,11 +236,14 @@ void check_methods(struct reader *reader) {
                     "Method <clinit> is not static");
             method.flags = ACC_STATIC;
         } else if (!are_method_flags_legal(reader, method.flags, constructor)) {
-            FAIL(reader, "Method %.*s in class %s has illegal modifiers: 0x%X", UTF8_ARGUMENTS(name), reader->name, method.flags);
+            FAIL(reader, "Method %.*s in class %s has illegal modifiers: 0x%X",
+                 UTF8_ARGUMENTS(name), reader->name, method.flags);
         }
         if (constructor && reader->file->access & ACC_INTERFACE)
-            FAIL(reader, "Interface cannot have a method named <init>, class file %s", reader->name);
-        unsigned slots = check_method_descriptor(reader, method.name, method.descriptor) + !(method.flags & ACC_STATIC);
+            FAIL(reader, "Interface cannot have a method named <init>, class file %s",
+                 reader->name);
+        unsigned slots = check_method_descriptor(reader, method.name, method.descriptor) +
+                         !(method.flags & ACC_STATIC);
         REQUIRE(reader, slots <= MAX_ARGUMENT_SLOTS, "Too many arguments in method signature");
         check_method_attributes(reader, method.flags, slots);
     }

@@ -60,7 +60,8 @@ static bool is_identifier(const char *text, const char *end, enum name_kind kind
     return true;
 }
 
-static bool is_name(const struct reader *reader, const char *text, const char *end, enum name_kind kind) {
+static bool is_name(const struct reader *reader, const char *text, const char *end,
+                    enum name_kind kind) {
     if (text == end) return false;
     if (!version_at_least(reader, JAVA_5_VERSION)) return is_identifier(text, end, kind);
     for (const char *at = text; at < end; at++) {
@@ -85,7 +86,8 @@ static bool is_name(const struct reader *reader, const char *text, const char *e
 static const char *skip_field_type(struct reader *reader, const char *at, const char *end) {
     const char *start = at;
     while (at < end && *at == '[') at++;
-    REQUIRE(reader, at - start <= MAX_ARRAY_DIMENSIONS, "Array type descriptor has more than 255 dimensions");
+    REQUIRE(reader, at - start <= MAX_ARRAY_DIMENSIONS,
+            "Array type descriptor has more than 255 dimensions");
     if (at == end) return NULL;
     if (*at != 'L') return type_of_descriptor(*at) < TYPE_REFERENCE ? at + 1 : NULL;
     const char *semicolon = memchr(at, ';', (size_t)(end - at));
@@ -104,8 +106,9 @@ void check_class_name(struct reader *reader, unsigned index) {
     if (passed_before(reader, index, PASSED_CLASS_NAME)) return;
     struct utf8 name = utf8_at(reader->file, index);
     const char *end = name.text + name.length;
-    bool legal = utf8_starts_with(name, '[') ? skip_field_type(reader, name.text, end) == end
-                 : accepts_any_name(reader) || is_name(reader, name.text, end, CLASS_NAME);
+    bool legal = utf8_starts_with(name, '[')
+                     ? skip_field_type(reader, name.text, end) == end
+                     : accepts_any_name(reader) || is_name(reader, name.text, end, CLASS_NAME);
     REQUIRE(reader, legal, "Illegal class name \"%.*s\"", UTF8_ARGUMENTS(name));
 }
 
@@ -121,14 +124,16 @@ void check_method_name(struct reader *reader, unsigned index) {
     struct utf8 name = utf8_at(reader->file, index);
     if (utf8_is(name, "<init>") || utf8_is(name, "<clinit>")) return;
     if (!is_name(reader, name.text, name.text + name.length, METHOD_NAME))
-        FAIL(reader, "Illegal method name \"%.*s\" in class %s", UTF8_ARGUMENTS(name), reader->name);
+        FAIL(reader, "Illegal method name \"%.*s\" in class %s", UTF8_ARGUMENTS(name),
+             reader->name);
 }
 
 // A MethodType has no name, and passes 0.
-static _Noreturn void fail_descriptor(struct reader *reader, const char *kind, unsigned name_index, unsigned index) {
+static _Noreturn void fail_descriptor(struct reader *reader, const char *kind, unsigned name_index,
+                                      unsigned index) {
     struct utf8 name = name_index ? utf8_at(reader->file, name_index) : (struct utf8){"", 0};
-    FAIL(reader, "%s \"%.*s\" in class %s has illegal signature \"%.*s\"", kind, UTF8_ARGUMENTS(name),
-         reader->name, UTF8_ARGUMENTS(utf8_at(reader->file, index)));
+    FAIL(reader, "%s \"%.*s\" in class %s has illegal signature \"%.*s\"", kind,
+         UTF8_ARGUMENTS(name), reader->name, UTF8_ARGUMENTS(utf8_at(reader->file, index)));
 }
 
 void check_field_descriptor(struct reader *reader, unsigned name_index, unsigned index) {
@@ -162,7 +167,8 @@ unsigned check_method_descriptor(struct reader *reader, unsigned name_index, uns
     if (name_index && utf8_starts_with(utf8_at(reader->file, name_index), '<')) {
         bool initializer = utf8_is(utf8_at(reader->file, name_index), "<clinit>");
         if (descriptor.text[descriptor.length - 1] != 'V' ||
-            (initializer && version_at_least(reader, JAVA_7_VERSION) && !utf8_is(descriptor, "()V")))
+            (initializer && version_at_least(reader, JAVA_7_VERSION) &&
+             !utf8_is(descriptor, "()V")))
             fail_descriptor(reader, "Method", name_index, index);
     }
     return facts->passed & TOO_MANY_ARGUMENTS ? UINT8_MAX + 1 : facts->argument_slots;
@@ -172,13 +178,15 @@ unsigned text_identity(struct reader *reader, unsigned index) {
     struct utf8_facts *facts = &reader->facts[index];
     if (facts->first_equal) return facts->first_equal;
     uint32_t mask = UINT32_MAX >> __builtin_clz(2 * (uint32_t)reader->file->constant_count);
-    if (!reader->distinct_texts) reader->distinct_texts = ARENA_NEW(&reader->scratch, uint16_t, mask + 1);
+    if (!reader->distinct_texts)
+        reader->distinct_texts = ARENA_NEW(&reader->scratch, uint16_t, mask + 1);
     struct utf8 utf8 = utf8_at(reader->file, index);
     for (uint32_t at = symbol_hash(utf8.text, (size_t)utf8.length);; at++) {
         uint16_t *slot = &reader->distinct_texts[at & mask];
         if (!*slot) *slot = (uint16_t)index;
         struct utf8 other = utf8_at(reader->file, *slot);
-        if (*slot == index || (other.length == utf8.length && !memcmp(other.text, utf8.text, (size_t)utf8.length)))
+        if (*slot == index ||
+            (other.length == utf8.length && !memcmp(other.text, utf8.text, (size_t)utf8.length)))
             return facts->first_equal = *slot;
     }
 }

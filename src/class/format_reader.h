@@ -19,18 +19,19 @@ struct reader {
     struct utf8_facts {
         uint8_t passed, argument_slots;
         uint16_t first_equal;
-    } *facts;
+    } * facts;
     uint16_t *distinct_texts;  // a hash table of those first entries
     int last_bootstrap_number; // that a constant uses, or -1
     jmp_buf failure;
 };
 
-_Noreturn void reader_fail_as(struct reader *reader, const char *error_class, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+_Noreturn void reader_fail_as(struct reader *reader, const char *error_class, const char *format,
+                              ...) PRINTF_LIKE(3, 4);
 #define FAIL(reader, ...) reader_fail_as(reader, "java/lang/ClassFormatError", __VA_ARGS__)
 // Most messages end by naming the file.
 #define REQUIRE(reader, condition, format, ...) \
-    (LIKELY(condition) ? (void)0 : FAIL(reader, format " in class file %s", ##__VA_ARGS__, (reader)->name))
+    (LIKELY(condition) ? (void)0                \
+                       : FAIL(reader, format " in class file %s", ##__VA_ARGS__, (reader)->name))
 
 static inline const uint8_t *take_bytes(struct reader *reader, size_t count) {
     if (UNLIKELY(count > (size_t)(reader->end - reader->at))) FAIL(reader, "Truncated class file");
@@ -131,12 +132,14 @@ struct attribute_table open_attributes(struct reader *reader, enum attribute_pla
 bool next_attribute(struct reader *reader, struct attribute_table *table);
 void check_class_attributes(struct reader *reader);
 
-static inline bool attribute_was_seen(const struct attribute_table *table, enum attribute_kind kind) {
+static inline bool attribute_was_seen(const struct attribute_table *table,
+                                      enum attribute_kind kind) {
     return table->seen >> kind & 1;
 }
 
 // Whether the reader has consumed exactly the attribute's body.
-static inline bool attribute_is_consumed(const struct reader *reader, const struct attribute_table *table) {
+static inline bool attribute_is_consumed(const struct reader *reader,
+                                         const struct attribute_table *table) {
     return (size_t)(reader->at - table->body) == table->length;
 }
 

@@ -49,7 +49,7 @@ struct method *class_declared_method(const struct class *class, const struct sym
         }
         return NULL;
     }
-    FOR_EACH_METHOD(method, class) {
+    FOR_EACH_METHOD (method, class) {
         if (method->name == name && method->descriptor == descriptor) return method;
     }
     return NULL;
@@ -65,7 +65,7 @@ struct field *class_declared_field(const struct class *class, const struct symbo
         }
         return NULL;
     }
-    FOR_EACH_FIELD(field, class) {
+    FOR_EACH_FIELD (field, class) {
         if (field->name != name) continue;
         if (!descriptor || (field->descriptor == descriptor && !(field->traits & FIELD_INJECTED)))
             return field;
@@ -75,7 +75,7 @@ struct field *class_declared_field(const struct class *class, const struct symbo
 
 static bool some_interface_declares(const struct class *class, const struct symbol *name,
                                     const struct symbol *descriptor) {
-    FOR_EACH_INTERFACE(entry, class) {
+    FOR_EACH_INTERFACE (entry, class) {
         if (class_declared_field(entry->interface, name, descriptor)) return true;
     }
     return false;
@@ -98,7 +98,7 @@ struct field *class_find_field(const struct class *class, const struct symbol *n
 
 void class_most_specific_methods(const struct class *class, const struct symbol *name,
                                  const struct symbol *descriptor, struct method_list *found) {
-    FOR_EACH_INTERFACE(entry, class) {
+    FOR_EACH_INTERFACE (entry, class) {
         struct method *method = class_declared_method(entry->interface, name, descriptor);
         if (!method || method->access & (ACC_PRIVATE | ACC_STATIC)) continue;
         uint32_t kept = 0;
@@ -149,7 +149,7 @@ struct method *class_polymorphic_method(const struct class *class, const struct 
          class->name != SYMBOL("java/lang/invoke/VarHandle")))
         return NULL;
     const unsigned polymorphic = ACC_NATIVE | ACC_VARARGS;
-    FOR_EACH_METHOD(method, class) {
+    FOR_EACH_METHOD (method, class) {
         if (method->name == name && (method->access & polymorphic) == polymorphic) return method;
     }
     return NULL;

@@ -16,8 +16,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t used_bytes, committed_bytes;
 
 static void *alloc_in_new_chunk(struct metaspace_arena *arena, size_t bytes) {
-    size_t usual_bytes =
-        MIN(MAX(align_up(arena->committed_bytes / 4, 8), SMALLEST_CHUNK_BYTES), LARGEST_CHUNK_BYTES);
+    size_t usual_bytes = MIN(MAX(align_up(arena->committed_bytes / 4, 8), SMALLEST_CHUNK_BYTES),
+                             LARGEST_CHUNK_BYTES);
     bool oversized = bytes > usual_bytes / 2;
     size_t data_bytes = oversized ? bytes : usual_bytes;
     struct metaspace_chunk *chunk = xcalloc(1, sizeof *chunk + data_bytes);

@@ -32,7 +32,7 @@ void module_set_add(struct table *set, struct module *module) {
 static void forget_dead_in(struct table *set) {
     if (!set->count) return;
     struct table live = {0};
-    TABLE_FOR_EACH(entry, set) {
+    TABLE_FOR_EACH (entry, set) {
         struct module *module = entry->value;
         if (!module->loader->group.dead) module_set_add(&live, module);
     }
@@ -41,18 +41,19 @@ static void forget_dead_in(struct table *set) {
 }
 
 void modules_forget_dead(struct loader *loader) {
-    TABLE_FOR_EACH(entry, &loader->modules) forget_dead_in(&((struct module *)entry->value)->reads);
-    TABLE_FOR_EACH(entry, &loader->packages)
+    TABLE_FOR_EACH (entry, &loader->modules)
+        forget_dead_in(&((struct module *)entry->value)->reads);
+    TABLE_FOR_EACH (entry, &loader->packages)
         forget_dead_in(&((struct package *)entry->value)->exported_to);
 }
 
 void modules_free(struct loader *loader) {
-    TABLE_FOR_EACH(entry, &loader->modules) {
+    TABLE_FOR_EACH (entry, &loader->modules) {
         struct module *module = entry->value;
         table_free(&module->reads);
         symbol_release(module->name);
     }
-    TABLE_FOR_EACH(entry, &loader->packages) {
+    TABLE_FOR_EACH (entry, &loader->packages) {
         struct package *package = entry->value;
         table_free(&package->exported_to);
         symbol_release(package->name);
@@ -63,7 +64,8 @@ void modules_free(struct loader *loader) {
 
 static const struct symbol *acquire_package_name(const struct symbol *class_name) {
     size_t length = class_name->length;
-    while (length && class_name->text[--length] != '/') {}
+    while (length && class_name->text[--length] != '/') {
+    }
     return symbol_acquire(class_name->text, length);
 }
 

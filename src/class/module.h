@@ -11,7 +11,7 @@ struct module {
     const struct symbol *name;      // NULL for a loader's unnamed module
     const char *version, *location; // either may be NULL
     struct object **object;         // a root that holds the java.lang.Module, once there is one
-    struct table reads; // a set of modules
+    struct table reads;             // a set of modules
     bool open, reads_all_unnamed;
 };
 
@@ -19,7 +19,7 @@ struct package {
     const struct symbol *name; // java/lang; empty for the unnamed package
     struct module *module;
     struct table exported_to; // a set of modules
-    const char *source; // where the boot loader found its first class; NULL until then
+    const char *source;       // where the boot loader found its first class; NULL until then
     bool exported_to_all, exported_to_unnamed;
 };
 

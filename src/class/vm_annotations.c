@@ -25,7 +25,8 @@ static const struct {
     {INTERNAL("vm/annotation/Contended"), OF_CLASS, true},
 };
 
-static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool named, unsigned depth);
+static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool named,
+                                  unsigned depth);
 
 // These return NULL for a malformed annotation.
 static const uint8_t *skip_value(const uint8_t *at, const uint8_t *end, unsigned depth) {
@@ -38,27 +39,32 @@ static const uint8_t *skip_value(const uint8_t *at, const uint8_t *end, unsigned
     }
 }
 
-static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool named, unsigned depth) {
+static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool named,
+                                  unsigned depth) {
     if (end - at < 2) return NULL;
     unsigned count = read_u2(at);
-    for (at += 2; at && count; count--) at = end - at < 2 ? NULL : skip_value(named ? at + 2 : at, end, depth);
+    for (at += 2; at && count; count--)
+        at = end - at < 2 ? NULL : skip_value(named ? at + 2 : at, end, depth);
     return at;
 }
 
 static unsigned trait_of(const struct class *class, unsigned type_index, enum annotated kind) {
     if (constant_tag(class, type_index) != CONSTANT_UTF8) return 0;
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (known[i].kind == kind && constant_is(class, type_index, known[i].type)) return known[i].trait;
+        if (known[i].kind == kind && constant_is(class, type_index, known[i].type))
+            return known[i].trait;
     return 0;
 }
 
 unsigned vm_annotations(const struct class *class, const uint8_t *attributes, enum annotated kind) {
     unsigned traits = 0;
-    FOR_EACH_ATTRIBUTE(attribute, attributes) {
-        if (attribute.body.length < 2 || !constant_is(class, attribute.name_index, "RuntimeVisibleAnnotations"))
+    FOR_EACH_ATTRIBUTE (attribute, attributes) {
+        if (attribute.body.length < 2 ||
+            !constant_is(class, attribute.name_index, "RuntimeVisibleAnnotations"))
             continue;
         const uint8_t *end = attribute.body.data + attribute.body.length;
-        for (const uint8_t *at = attribute.body.data + 2; at && end - at >= 4; at = skip_values(at + 2, end, true, 0))
+        for (const uint8_t *at = attribute.body.data + 2; at && end - at >= 4;
+             at = skip_values(at + 2, end, true, 0))
             traits |= trait_of(class, read_u2(at), kind);
     }
     return traits;

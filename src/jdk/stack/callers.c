@@ -56,7 +56,8 @@ JVM_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
     ENTER_VM(env);
     for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);) {
         const struct loader *loader = walk.method->holder->loader;
-        if (loader->kind != LOADER_BOOT && loader->kind != LOADER_PLATFORM && !loader->reflective)
+        if (loader->kind != LOADER_BOOT && loader->kind != LOADER_PLATFORM &&
+            loader->resolver == loader)
             return local_ref(thread, loader_object(loader));
     }
     return NULL;
