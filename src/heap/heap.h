@@ -20,6 +20,8 @@ struct heap_client {
     // In a pause, perhaps several times, and on any thread, but never on two at once.
     void (*visit_thread_roots)(struct mutator *mutator, struct root_visitor *visitor);
     void (*visit_global_roots)(void *context, struct root_visitor *visitor);
+    // Like visit_global_roots, but keeps nothing alive: a dead object's slot becomes NULL.
+    void (*visit_weak_roots)(void *context, struct root_visitor *visitor);
 
     // In a pause, once objects have stopped moving: nothing keeps this owned set alive. The client
     // destroys it and unregisters its types, then or later.
@@ -106,7 +108,8 @@ const char *heap_collector_name(const struct heap *heap);
 // Whether `address` is in the range reserved for objects.
 bool heap_contains(const struct heap *heap, const void *address);
 
-// Stops the world and shows every object, unreachable ones included. `visit` must not allocate.
+// Stops the world and shows every object that is reachable, if only weakly. `visit` must not
+// allocate.
 void heap_for_each_object(struct mutator *self, void (*visit)(struct object *, void *argument),
                           void *argument);
 
