@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/bitmap.h"
 #include "class/bytecode.h"
 
 // Blocks also end where a handler's range starts or ends, so the same handlers cover all of one.
@@ -40,20 +41,6 @@ static inline bool bytecode_handler_covers(const struct bytecode_handler *handle
     return handler->first_block <= block && block < handler->end_block;
 }
 
-// Sets of locals and operands are arrays of this many words, with slot i in bit i % 64 of word
-// i / 64.
-static inline size_t slot_set_words(size_t slots) {
-    return (slots + 63) / 64;
-}
-
-static inline bool slot_set_has(const uint64_t *set, size_t slot) {
-    return set[slot / 64] >> slot % 64 & 1;
-}
-
-static inline void slot_set_put(uint64_t *set, size_t slot, bool member) {
-    set[slot / 64] = (set[slot / 64] & ~(UINT64_C(1) << slot % 64)) | (uint64_t)member << slot % 64;
-}
-
 // A local is live if some path reaches a load of it before a store, where any instruction may
 // pass to a handler that covers it. A long or double is live in its first slot only. Local 0 is
 // live throughout Object.<init>, whose return registers finalizers. It does not follow ret.
@@ -63,11 +50,32 @@ struct bytecode_liveness;
 struct bytecode_liveness *bytecode_liveness_build(struct arena *arena,
                                                   const struct bytecode_flow *flow,
                                                   enum liveness_kind kind);
-// Overwrites `live`, a set of max_locals slots, with the locals that are live before the
+// Overwrites `live`, a bitmap of max_locals slots, with the locals that are live before the
 // instruction at `bci`. It takes time in proportion to the rest of the block.
 void bytecode_live_locals(const struct bytecode_liveness *liveness, unsigned bci, uint64_t *live);
+// The same for a single question, in memory that does not grow with the number of locals.
+void bytecode_live_locals_once(struct arena *arena, const struct bytecode_flow *flow,
+                               enum liveness_kind kind, unsigned bci, uint64_t *live);
 
-// Overwrites `bits`, a set of max_locals + max_stack slots, with the live reference locals and, at
-// max_locals + i, each operand i that is a reference, before the instruction at `bci` runs. In a
+// A slot of the operand stack, which is a list from the top down. NULL is the empty stack.
+struct bytecode_operand {
+    const struct bytecode_operand *below;
+    uint32_t depth; // of the stack that it tops
+    // The instruction that pushed it, looking through shuffles and casts; for a return address,
+    // the subroutine's first instruction.
+    uint16_t origin_bci;
+    bool is_reference; // on every path
+    bool is_return_address;
+};
+
+// For a caught exception, and for an operand whose origin depends on the path.
+enum { ORIGIN_UNKNOWN = UINT16_MAX };
+
+// The stack before the instruction at `bci` runs. Empty if that is unreachable.
+const struct bytecode_operand *bytecode_operands_at(struct arena *arena,
+                                                    const struct bytecode_flow *flow, unsigned bci);
+
+// Overwrites `bits`, a bitmap of max_locals + max_stack slots, with the live reference locals and,
+// at max_locals + i, each operand i that is a reference, before the instruction at `bci` runs. In a
 // method with subroutines it leaves out the locals, and counts a return address as a reference.
 void bytecode_reference_map(const struct method *method, unsigned bci, uint64_t *bits);
