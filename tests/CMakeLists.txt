@@ -33,3 +33,16 @@ foreach(source IN LISTS vm_unit_tests)
     get_filename_component(name "${source}" NAME_WE)
     add_unit_test(${name} "${source}" tenure-vm-archive)
 endforeach()
+
+# End-to-end tests: run-java-test says how to write one.
+file(GLOB java_tests CONFIGURE_DEPENDS java/*Test.java)
+foreach(source IN LISTS java_tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_test(NAME java/${name}
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-java-test" --build "${PROJECT_BINARY_DIR}" ${name})
+    set_tests_properties(java/${name} PROPERTIES LABELS java)
+endforeach()
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/jni/CMakeLists.txt")
+    add_subdirectory(jni)
+endif()
