@@ -5,6 +5,8 @@
 #include "runtime/exception.h"
 #include "runtime/known.h"
 
+KNOWN_FIELD(buffer_address, "java/nio/Buffer", "address");
+KNOWN_FIELD(buffer_capacity, "java/nio/Buffer", "capacity");
 KNOWN_METHOD(direct_buffer_constructor, "java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
 struct object *allocate_instance(struct thread *thread, struct class *class) {
@@ -27,4 +29,12 @@ struct object *allocate_instance(struct thread *thread, struct class *class) {
 struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity) {
     return CONSTRUCT(thread, direct_buffer_constructor(thread), long_slot((intptr_t)address),
                      NO_RESULT, int_slot(capacity));
+}
+
+void *direct_buffer_address(struct object *buffer) {
+    return FIELD(void *, buffer, buffer_address());
+}
+
+int32_t direct_buffer_capacity(struct object *buffer) {
+    return FIELD(int32_t, buffer, buffer_capacity());
 }

@@ -8,3 +8,5 @@ struct object *allocate_instance(struct thread *thread, struct class *class);
 
 // A ByteBuffer over memory that it does not own.
 struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity);
+void *direct_buffer_address(struct object *buffer);
+int32_t direct_buffer_capacity(struct object *buffer);

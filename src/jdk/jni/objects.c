@@ -7,8 +7,6 @@
 
 KNOWN_CLASS(direct_buffer_interface, "sun/nio/ch/DirectBuffer");
 KNOWN_CLASS(buffer_class, "java/nio/Buffer");
-KNOWN_FIELD(buffer_address, "java/nio/Buffer", "address");
-KNOWN_FIELD(buffer_capacity, "java/nio/Buffer", "capacity");
 
 static jobject AllocObject(JNIEnv *env, jclass class) {
     ENTER_VM(env);
@@ -62,13 +60,13 @@ static struct object *direct_buffer(struct thread *thread, jobject ref) {
 static void *GetDirectBufferAddress(JNIEnv *env, jobject ref) {
     ENTER_VM(env);
     struct object *buffer = direct_buffer(thread, ref);
-    return buffer ? FIELD(void *, buffer, buffer_address()) : NULL;
+    return buffer ? direct_buffer_address(buffer) : NULL;
 }
 
 static jlong GetDirectBufferCapacity(JNIEnv *env, jobject ref) {
     ENTER_VM(env);
     struct object *buffer = direct_buffer(thread, ref);
-    return buffer ? FIELD(int32_t, buffer, buffer_capacity()) : -1;
+    return buffer ? direct_buffer_capacity(buffer) : -1;
 }
 
 void jni_install_objects(struct JNINativeInterface_ *table) {
