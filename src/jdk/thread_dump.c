@@ -116,16 +116,18 @@ static double cpu_ms(const struct thread *thread) {
     return (double)time.tv_sec * 1000 + (double)time.tv_nsec / NS_PER_MS;
 }
 
-static void print_heading(const struct thread *thread, struct text *out) {
+static void print_heading(const struct thread *thread, unsigned details, struct text *out) {
     struct object *peer = thread->java_thread;
     struct status_text status = describe_status(thread->status);
     print_name(thread, out);
     if (peer)
         text_printf(out, " #%" PRId64 "%s prio=%d", FIELD(int64_t, peer, thread_id()),
                     thread->daemon ? " daemon" : "", FIELD(int32_t, peer, thread_priority()));
-    text_printf(out, " os_prio=0 cpu=%.2fms tid=" ADDRESS " nid=0x%x %s  [" ADDRESS "]\n",
-                cpu_ms(thread), (uintptr_t)thread, (unsigned)thread->os_id, status.activity,
-                (uintptr_t)thread->stack_high);
+    text_printf(out, " os_prio=0 cpu=%.2fms", cpu_ms(thread));
+    if (details & DUMP_ALLOCATION)
+        text_printf(out, " allocated=%" PRIu64 "B", mutator_allocated_bytes(&thread->mutator));
+    text_printf(out, " tid=" ADDRESS " nid=0x%x %s  [" ADDRESS "]\n", (uintptr_t)thread,
+                (unsigned)thread->os_id, status.activity, (uintptr_t)thread->stack_high);
     if (peer) text_printf(out, "   java.lang.Thread.State: %s\n", status.state);
 }
 
@@ -197,7 +199,8 @@ static void print_title(struct text *out) {
                 arguments_property(vm.arguments, "java.vm.info"));
 }
 
-void thread_dump(struct thread *thread, bool list_synchronizers, struct text *out) {
+void thread_dump(struct thread *thread, unsigned details, struct text *out) {
+    bool list_synchronizers = details & DUMP_SYNCHRONIZERS;
     print_title(out);
     world_stop(thread);
     struct owned_synchronizers owned = {0};
@@ -205,7 +208,7 @@ void thread_dump(struct thread *thread, bool list_synchronizers, struct text *ou
     struct thread *oldest = first_thread;
     while (oldest->next) oldest = oldest->next;
     for (const struct thread *each = oldest; each; each = each->previous) {
-        print_heading(each, out);
+        print_heading(each, details, out);
         thread_print_stack(each, out);
         text_append_char(out, '\n');
         if (list_synchronizers && each->java_thread) print_synchronizers(each, &owned, out);

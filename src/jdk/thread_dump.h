@@ -4,9 +4,13 @@
 #include "base/text.h"
 #include "runtime/thread.h"
 
-// Stops the world, and appends every thread and any deadlocks. Listing the java.util.concurrent
-// locks that each thread owns takes a pass over the heap.
-void thread_dump(struct thread *thread, bool list_synchronizers, struct text *out);
+enum thread_dump_detail {
+    DUMP_SYNCHRONIZERS = 1 << 0, // the java.util.concurrent locks owned; takes a pass over the heap
+    DUMP_ALLOCATION = 1 << 1,
+};
+
+// Stops the world, and appends every thread and any deadlocks.
+void thread_dump(struct thread *thread, unsigned details, struct text *out);
 
 // The frames of the calling thread, or of a stopped one.
 void thread_print_stack(const struct thread *thread, struct text *out);

@@ -30,5 +30,5 @@ void perf_data_remove_stale_files(void);
 // Maps another process's block, read-only. A NULL `user` is any. Returns NULL with errno set.
 void *perf_data_map(const char *user, int pid, size_t *bytes);
 
-// Starts the thread that keeps the VM's own counters current.
+// Starts the thread that keeps the VM's own counters current. The caller is a running thread.
 void perf_counters_start(void);

@@ -9,6 +9,7 @@
 
 #include "jdk/entry.h"
 #include "jdk/thread_dump.h"
+#include "jdk/tools.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
@@ -66,7 +67,7 @@ static int take_signal(struct thread *thread) {
 
 static void print_thread_dump(struct thread *thread) {
     AUTO_TEXT dump = {0};
-    thread_dump(thread, false, &dump);
+    thread_dump(thread, 0, &dump);
     log_print_stdout(&vm.log, "%s", text_string(&dump));
 }
 
@@ -85,10 +86,10 @@ static void dispatch_signals(struct thread *thread) {
     pthread_sigmask(SIG_SETMASK, &none, NULL);
     for (;;) {
         int number = take_signal(thread);
-        if (number == SIGQUIT)
-            print_thread_dump(thread);
-        else
+        if (number != SIGQUIT)
             dispatch_to_java(thread, number);
+        else if (!attach_answer_signal(thread))
+            print_thread_dump(thread);
     }
 }
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "base/os.h"
-#include "base/text.h"
 #include "heap/heap.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
+#include "jdk/identity.h"
 #include "jdk/library.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
@@ -32,12 +32,10 @@ KNOWN_METHOD(set_property, "java/util/Properties", "setProperty",
              "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
 
 JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
-    AUTO_TEXT options = {0};
-    for (uint32_t index = 0; index < vm.arguments->options.count; index++)
-        text_printf(&options, index ? " %s" : "%s", vm.arguments->options.items[index]);
+    AUTO_FREE char *options = joined_options();
     const char *command = arguments_property(vm.arguments, "sun.java.command");
     const char *texts[] = {"sun.java.command", command ? command : "", "sun.jvm.flags", "",
-                           "sun.jvm.args",     text_string(&options)};
+                           "sun.jvm.args",     options};
     jobjectArray pairs = new_platform_strings(env, texts, COUNT_OF(texts));
     if (!pairs) return NULL;
     ENTER_VM(env);
