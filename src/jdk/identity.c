@@ -9,7 +9,7 @@
 
 #define VERSION_PROPS "java/lang/VersionProps"
 
-KNOWN_FIELD(java_version, VERSION_PROPS, "VERSION");
+KNOWN_FIELD(java_version, VERSION_PROPS, "java_version");
 
 char *joined_options(void) {
     struct text options = {0};

@@ -15,6 +15,7 @@
 #include "heap/heap.h"
 #include "jdk/arguments.h"
 #include "jdk/identity.h"
+#include "runtime/thread.h"
 #include "runtime/vm.h"
 #include "tools/perf_data.h"
 

@@ -1,7 +1,5 @@
 // unsafe.c: the rest of Unsafe: layout, classes, native allocation and parking. Java code has
 // checked the arguments for null and for range.
-#include "jdk/builtin/unsafe.h"
-
 #include <string.h>
 
 #include "jdk/instance.h"
@@ -10,6 +8,8 @@
 #include "runtime/exception.h"
 #include "runtime/native.h"
 #include "runtime/string.h"
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
 
 REGISTER_BUILTIN(UNSAFE, "registerNatives", NULL, builtin_nothing);
 

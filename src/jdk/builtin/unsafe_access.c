@@ -7,9 +7,11 @@
 #include <string.h>
 
 #include "heap/access.h"
-#include "jdk/builtin/unsafe.h"
+#include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/native.h"
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
 
 // Where the arguments are, after the receiver. An offset takes two slots.
 enum { BASE = 1, OFFSET = 2, VALUE = 4 };
