@@ -20,7 +20,8 @@ static union slot call_agent(struct thread *thread, const char *name, const char
     if (thread->exception) return NO_RESULT;
     struct class *agent = class_require(thread, boot_loader, SYMBOL("jdk/internal/agent/Agent"));
     if (!agent) return NO_RESULT;
-    struct method *method = class_declared_method(agent, symbol_from(name), symbol_from(descriptor));
+    struct method *method =
+        class_declared_method(agent, symbol_from(name), symbol_from(descriptor));
     if (!method) throw_new(thread, JAVA_LANG(NoSuchMethodError), "%s", name);
     return CALL(thread, method, ref_slot(text->object));
 }
@@ -30,7 +31,8 @@ void management_agent_start(struct thread *thread) {
 }
 
 // The agent checks the values, and has the defaults.
-#define SETTING(name, description) {name, description, .type = OPTION_STRING}
+#define SETTING(name, description) \
+    { name, description, .type = OPTION_STRING }
 
 COMMAND(start, "ManagementAgent.start", "Start the remote management agent.",
         .options = COMMAND_OPTIONS(
@@ -73,7 +75,8 @@ COMMAND(stop, "ManagementAgent.stop", "Stop the remote management agent.") {
 }
 
 COMMAND(status, "ManagementAgent.status", "Print the state of the management agent.") {
-    union slot result = call_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;", NULL);
+    union slot result =
+        call_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;", NULL);
     AUTO_FREE char *text = thread->exception ? NULL : string_to_utf8(result.ref);
     if (text) text_printf(call->out, "%s\n", text);
 }

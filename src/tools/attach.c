@@ -1,9 +1,9 @@
 // attach.c: the transport of the attach protocol.
 //
 // A tool makes the file .attach_pid<pid> and sends SIGQUIT; the VM then listens on
-// /tmp/.java_pid<pid>. A request is five NUL-ended strings: the protocol's version, an operation and
-// three arguments. The reply is a status, a newline and text. Requests are served one at a time, and
-// a client that stalls is dropped.
+// /tmp/.java_pid<pid>. A request is five NUL-ended strings: the protocol's version, an operation
+// and three arguments. The reply is a status, a newline and text. Requests are served one at a
+// time, and a client that stalls is dropped.
 #include "tools/attach.h"
 
 #include <errno.h>
@@ -35,7 +35,8 @@ static bool listener_started;
 
 static struct sockaddr_un socket_address(const char *suffix) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, P_tmpdir "/.java_pid%d%s", getpid(), suffix);
+    snprintf(address.sun_path, sizeof address.sun_path, P_tmpdir "/.java_pid%d%s", getpid(),
+             suffix);
     return address;
 }
 

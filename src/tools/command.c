@@ -45,8 +45,8 @@ static bool check_type(struct thread *thread, const struct command_option *optio
                        const char *value) {
     if (option->type == OPTION_BOOLEAN && *value && strcasecmp(value, "true") != 0 &&
         strcasecmp(value, "false") != 0) {
-        REJECT(thread,
-               "Boolean parsing error in command arguments. Could not parse boolean: %s.", value);
+        REJECT(thread, "Boolean parsing error in command arguments. Could not parse boolean: %s.",
+               value);
     } else if (option->type == OPTION_INT) {
         char *end;
         errno = 0;
@@ -64,7 +64,8 @@ static int match_option(const struct command_call *call, const char *word, const
     const struct command_option *options = call->command->options;
     unsigned count = command_option_count(call->command);
     for (unsigned index = 0; index < count; index++) {
-        const char *rest = options[index].positional ? NULL : skip_prefix(word, options[index].name);
+        const char *rest =
+            options[index].positional ? NULL : skip_prefix(word, options[index].name);
         if (!rest || (*rest && *rest != '=')) continue;
         *value = *rest ? rest + 1 : rest;
         return (int)index;
@@ -185,7 +186,8 @@ static void list_commands(bool with_descriptions, struct text *out) {
     if (!with_descriptions) text_append(out, "The following commands are available:\n");
     for (size_t index = 0; index < count; index++) {
         text_printf(out, "%s\n", names[index]);
-        if (with_descriptions) text_printf(out, "\t%s\n\n", command_find(names[index])->description);
+        if (with_descriptions)
+            text_printf(out, "\t%s\n\n", command_find(names[index])->description);
     }
     if (!with_descriptions) text_append(out, "\n'help <command>' describes one of them.\n");
 }

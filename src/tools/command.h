@@ -20,7 +20,8 @@ struct command_option {
 
 struct command_call {
     const struct command *command;
-    const char **values; // by the index of the option, checked against its type; NULL if it has none
+    const char *
+        *values; // by the index of the option, checked against its type; NULL if it has none
     struct text *out;
 };
 
@@ -33,10 +34,11 @@ struct command {
 };
 
 // COMMAND(function, "VM.uptime", "Print the uptime.", .options = ...) { ... thread, call ... }
-#define COMMAND(function, name, ...)                                                           \
-    static void function(struct thread *thread, const struct command_call *call);              \
-    __attribute__((used, section("tenure_commands"), aligned(8))) static const struct command  \
-        function##_command = {name, function, .description = __VA_ARGS__};                     \
+#define COMMAND(function, name, ...)                                               \
+    static void function(struct thread *thread, const struct command_call *call);  \
+    __attribute__((used, section("tenure_commands"),                               \
+                   aligned(8))) static const struct command function##_command = { \
+        name, function, .description = __VA_ARGS__};                               \
     static void function(UNUSED struct thread *thread, UNUSED const struct command_call *call)
 
 #define COMMAND_OPTIONS(...) ((const struct command_option[]){__VA_ARGS__, {0}})

@@ -8,7 +8,7 @@
 
 // Each of these is read afresh whenever it matters.
 static const char *const manageable_names[] = {
-    "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "MaxHeapFreeRatio", "MinHeapFreeRatio",
+    "HeapDumpOnOutOfMemoryError",         "HeapDumpPath", "MaxHeapFreeRatio", "MinHeapFreeRatio",
     "ShowCodeDetailsInExceptionMessages",
 };
 

@@ -184,8 +184,8 @@ static void *map_whole_file(const char *path, size_t *bytes) {
 
 // The second pattern finds the file of a process that has a /tmp of its own.
 void *perf_data_map(const char *user, int pid, size_t *bytes) {
-    AUTO_FREE char *pattern = xformat("{,/proc/%d/root}" DIRECTORY_PREFIX "%s/%d", pid,
-                                      user ? user : "*", pid);
+    AUTO_FREE char *pattern =
+        xformat("{,/proc/%d/root}" DIRECTORY_PREFIX "%s/%d", pid, user ? user : "*", pid);
     glob_t found;
     void *mapping = NULL;
     bool exists = glob(pattern, GLOB_BRACE, NULL, &found) == 0;

@@ -77,7 +77,8 @@ BUILTIN(attach, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
     void *block = perf_data_map(user, arguments[PID].i, &bytes);
     if (block) return ref_slot(new_direct_buffer(thread, block, (int32_t)bytes));
     if (errno == ENOENT || errno == EACCES)
-        throw_new(thread, BAD_ARGUMENT, errno == ENOENT ? "Process not found" : "Permission denied");
+        throw_new(thread, BAD_ARGUMENT,
+                  errno == ENOENT ? "Process not found" : "Permission denied");
     else
         throw_new(thread, "java/io/IOException", "%s", strerror(errno));
     return NO_RESULT;

@@ -62,9 +62,10 @@ COMMAND(print_flags, "VM.flags", "Print the flags that are not at their defaults
 }
 
 COMMAND(set_flag, "VM.set_flag", "Change a manageable flag.",
-        .options = COMMAND_OPTIONS(
-            {"flag name", "The flag", OPTION_STRING, .positional = true, .mandatory = true},
-            {"string value", "Its value", OPTION_STRING, .default_value = "", .positional = true})) {
+        .options = COMMAND_OPTIONS({"flag name", "The flag", OPTION_STRING, .positional = true,
+                                    .mandatory = true},
+                                   {"string value", "Its value", OPTION_STRING, .default_value = "",
+                                    .positional = true})) {
     if (!flag_set_while_running(command_string(call, "flag name"),
                                 command_string(call, "string value"), FLAG_MANAGEMENT, call->out))
         text_append_char(call->out, '\n');
@@ -92,10 +93,10 @@ COMMAND(print_libraries, "VM.dynlibs", "Print the process's memory map, with its
 
 COMMAND(print_threads, "Thread.print", "Print every thread's stack and locks, and any deadlocks.",
         .impact = "Medium: Depends on the number of threads.",
-        .options = COMMAND_OPTIONS(
-            {"-l", "List java.util.concurrent locks", OPTION_BOOLEAN, .default_value = "false"},
-            {"-e", "Add the bytes that each thread has allocated", OPTION_BOOLEAN,
-             .default_value = "false"})) {
+        .options = COMMAND_OPTIONS({"-l", "List java.util.concurrent locks", OPTION_BOOLEAN,
+                                    .default_value = "false"},
+                                   {"-e", "Add the bytes that each thread has allocated",
+                                    OPTION_BOOLEAN, .default_value = "false"})) {
     thread_dump(thread,
                 (command_boolean(call, "-l") ? DUMP_SYNCHRONIZERS : 0) |
                     (command_boolean(call, "-e") ? DUMP_ALLOCATION : 0),
@@ -110,10 +111,6 @@ COMMAND(collect, "GC.run", "Collect the whole heap.",
 COMMAND(finalize, "GC.run_finalization", "Call System.runFinalization().",
         .impact = "Medium: Depends on the finalizers.") {
     CALL(thread, run_finalization(thread));
-}
-
-COMMAND(print_heap, "GC.heap_info", "Print the size and use of each space of the heap.") {
-    heap_describe(vm.heap, call->out);
 }
 
 COMMAND(print_finalizer_queue, "GC.finalizer_info",

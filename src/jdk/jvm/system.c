@@ -34,8 +34,8 @@ KNOWN_METHOD(set_property, "java/util/Properties", "setProperty",
 JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
     AUTO_FREE char *options = joined_options();
     const char *command = arguments_property(vm.arguments, "sun.java.command");
-    const char *texts[] = {"sun.java.command", command ? command : "", "sun.jvm.flags", "",
-                           "sun.jvm.args",     options};
+    const char *texts[] = {
+        "sun.java.command", command ? command : "", "sun.jvm.flags", "", "sun.jvm.args", options};
     jobjectArray pairs = new_platform_strings(env, texts, COUNT_OF(texts));
     if (!pairs) return NULL;
     ENTER_VM(env);
