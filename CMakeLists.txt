@@ -28,13 +28,11 @@ add_library(tenure-heap STATIC ${heap_sources})
 
 file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS src/*.c src/*.S)
 list(REMOVE_ITEM vm_sources ${heap_sources})
-add_library(tenure-vm OBJECT ${vm_sources} src/base/base.h)
-set_target_properties(tenure-vm PROPERTIES LINKER_LANGUAGE C)
+add_library(tenure-vm OBJECT ${vm_sources})
 target_compile_definitions(tenure-vm PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tenure-vm PUBLIC tenure-heap ffi)
 
 set(exports "${PROJECT_SOURCE_DIR}/cmake/libjvm.map")
-add_library(jvm SHARED $<TARGET_OBJECTS:tenure-vm> src/base/base.c)
+add_library(jvm SHARED $<TARGET_OBJECTS:tenure-vm>)
 target_link_libraries(jvm PRIVATE tenure-heap ffi)
 target_link_options(jvm PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,noexecstack
     LINKER:-Bsymbolic)
@@ -43,9 +41,13 @@ set_target_properties(jvm PROPERTIES LINK_DEPENDS "${exports}"
 
 include(cmake/JdkFolder.cmake)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release")
-tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}/jdk")
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-file(CREATE_LINK ../jdk/bin/java "${PROJECT_BINARY_DIR}/bin/tenure" SYMBOLIC)
+tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}" jdk)
+
+install(TARGETS jvm LIBRARY DESTINATION lib/tenure/lib/server)
+install(CODE "
+    include([[${PROJECT_SOURCE_DIR}/cmake/JdkFolder.cmake]])
+    set(prefix \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")
+    tenure_lay_out_jdk([[${TENURE_JDK}]] \"\${prefix}\" lib/tenure)")
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -25,8 +25,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 # Those in unit/vm/ may also call into the VM. As an archive, it brings only what they use.
-add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm> ../src/base/base.c)
-set_target_properties(tenure-vm-archive PROPERTIES LINKER_LANGUAGE C)
+add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm>)
 target_link_libraries(tenure-vm-archive PUBLIC tenure-heap ffi)
 file(GLOB vm_unit_tests CONFIGURE_DEPENDS unit/vm/*_test.c)
 foreach(source IN LISTS vm_unit_tests)
@@ -46,3 +45,9 @@ endforeach()
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/jni/CMakeLists.txt")
     add_subdirectory(jni)
 endif()
+
+# The memory-management rules, for the collectors and features that Tenure has.
+add_test(NAME rules COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/rules/check"
+    --java "${PROJECT_BINARY_DIR}/jdk/bin/java" --javac "${TENURE_JDK}/bin/javac"
+    --gc serial --gc default --without collectors --without jit)
+set_tests_properties(rules PROPERTIES LABELS rules COST 100)
