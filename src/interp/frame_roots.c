@@ -2,6 +2,7 @@
 //
 // A map is worked out the first time that a collection finds a frame at that bci. Dead locals are
 // not in it, so they neither keep garbage alive nor need clearing when a frame is pushed.
+#include "base/bitmap.h"
 #include "class/bytecode_flow.h"
 #include "heap/roots.h"
 #include "interp/prepared.h"
@@ -33,10 +34,10 @@ int frame_bci(const struct frame *frame) {
 
 void add_reference_arguments(const struct method *method, uint64_t *set) {
     unsigned slot = 0;
-    if (!(method->access & ACC_STATIC)) slot_set_put(set, slot++, true);
+    if (!(method->access & ACC_STATIC)) bitmap_set(set, slot++);
     FOR_EACH_PARAMETER(at, method->descriptor) {
         enum type type = type_of_descriptor(*at);
-        if (type == TYPE_REFERENCE) slot_set_put(set, slot, true);
+        if (type == TYPE_REFERENCE) bitmap_set(set, slot);
         slot += type_slots(type);
     }
 }
@@ -45,7 +46,7 @@ static const uint64_t *reference_map(const struct method *method, unsigned bci) 
     struct reference_map **maps = &method->prepared->maps, *map;
     for (map = LOAD_ACQUIRE(maps); map; map = map->next)
         if (map->bci == bci) return map->bits;
-    size_t words = slot_set_words((size_t)method->max_locals + method->max_stack);
+    size_t words = bitmap_words((size_t)method->max_locals + method->max_stack);
     map = class_alloc(method->holder, sizeof *map + words * sizeof *map->bits);
     map->bci = bci;
     bytecode_reference_map(method, bci, map->bits);
@@ -58,7 +59,7 @@ static const uint64_t *reference_map(const struct method *method, unsigned bci) 
 static void visit_slots(union slot *slots, unsigned count, const uint64_t *set, unsigned first_bit,
                         struct root_visitor *visitor) {
     for (unsigned i = 0; i < count; i++)
-        if (slot_set_has(set, first_bit + i) && !(slots[i].bits & RETURN_ADDRESS_TAG))
+        if (bitmap_test(set, first_bit + i) && !(slots[i].bits & RETURN_ADDRESS_TAG))
             visit_root(visitor, &slots[i].ref);
 }
 

@@ -505,7 +505,7 @@ loop_event: // at the target of a backward branch
     }
     HANDLER(CALL_APPENDING) {
         CALL_SITE();
-        if (frame->method->code[pc - prepared->code] == OP_INVOKEVIRTUAL) NULL_CHECK(arguments->ref);
+        if (site->dispatch != DISPATCH_STATIC) NULL_CHECK(arguments->ref);
         sp->ref = *site->special->appendix;
         INVOKE(site->method);
     }

@@ -1,5 +1,5 @@
 // Making a method's prepared code: a copy of its bytecode, with sites for operands and profiles.
-#include "class/bytecode_flow.h"
+#include "base/bitmap.h"
 #include "interp/prepared.h"
 #include "runtime/classes.h"
 
@@ -43,7 +43,7 @@ struct survey {
 static void survey_method(const struct method *method, struct survey *survey) {
     const uint8_t *code = method->code;
     if (method->access & ACC_SYNCHRONIZED) survey->traits |= PREPARED_SYNCHRONIZED;
-    FOR_EACH_BCI(bci, code, 0, method->code_length) {
+    FOR_EACH_BCI (bci, code, 0, method->code_length) {
         survey->site_units += site_units(code, bci);
         if (code[bci] == OP_LDC && !survey->ldc_site_after[code[bci + 1]])
             survey->ldc_site_after[code[bci + 1]] = (uint8_t)++survey->ldc_count;
@@ -75,7 +75,7 @@ static void rewrite(const struct method *method, const struct survey *survey,
                     struct prepared_method *prepared) {
     const uint8_t *original = method->code;
     unsigned number = survey->ldc_count;
-    FOR_EACH_BCI(bci, original, 0, method->code_length) {
+    FOR_EACH_BCI (bci, original, 0, method->code_length) {
         uint8_t *pc = prepared->code + bci, opcode = *pc;
         unsigned units = site_units(original, bci);
         if (opcode_has(opcode, OPCODE_SWITCHES)) {
@@ -103,7 +103,7 @@ static void rewrite(const struct method *method, const struct survey *survey,
 static uint32_t local_slots(const struct method *method, uint32_t traits) {
     uint32_t slots = method->max_locals + !!(traits & PREPARED_SYNCHRONIZED);
     if (traits & (PREPARED_HAS_MONITORS | PREPARED_HAS_JSR)) slots++;
-    if (traits & PREPARED_HAS_JSR) slots += slot_set_words(method->max_locals);
+    if (traits & PREPARED_HAS_JSR) slots += bitmap_words(method->max_locals);
     return slots;
 }
 

@@ -1,6 +1,6 @@
 #include "interp/slow.h"
 
-#include "class/bytecode_flow.h"
+#include "base/bitmap.h"
 #include "runtime/classes.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -33,7 +33,7 @@ enum entry frame_enter(struct thread *thread, struct frame *frame) {
     if (prepared->traits & PREPARED_HAS_MONITORS) lock_balance(method, locals)->j = 0;
     if (prepared->traits & PREPARED_HAS_JSR) {
         uint64_t *references = tracked_references(method, locals);
-        memset(references, 0, slot_set_words(method->max_locals) * sizeof *references);
+        memset(references, 0, bitmap_words(method->max_locals) * sizeof *references);
         add_reference_arguments(method, references);
     }
     frame->resume = 0;
@@ -118,8 +118,11 @@ union slot *access_local(struct frame *frame) {
         *top = locals[index];
     else
         locals[index] = *top;
-    for (unsigned i = 0; i < info->pops && (method->prepared->traits & PREPARED_HAS_JSR); i++)
-        slot_set_put(tracked_references(method, locals), index + i, info->operands[i] == 'A');
+    if (method->prepared->traits & PREPARED_HAS_JSR) {
+        uint64_t *references = tracked_references(method, locals);
+        for (unsigned i = 0; i < info->pops; i++) bitmap_clear(references, index + i);
+        if (info->operands[0] == 'A') bitmap_set(references, index);
+    }
     return top + info->pushes;
 }
 

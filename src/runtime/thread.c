@@ -7,6 +7,7 @@
 #include "runtime/blocking.h"
 #include "runtime/call.h"
 #include "runtime/classes.h"
+#include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/frame.h"
 #include "runtime/known.h"
@@ -60,7 +61,7 @@ static size_t default_stack_bytes(void) {
 
 static struct thread *thread_create(size_t stack_bytes) {
     size_t area_bytes = align_up(MIN(stack_bytes, MAX_FRAME_AREA_BYTES), OS_PAGE_BYTES);
-    size_t areas_bytes = 2 * area_bytes + FRAME_SLACK_BYTES;
+    size_t areas_bytes = 2 * area_bytes + FRAME_SLACK_BYTES + CRASH_STACK_BYTES;
     char *areas = os_map(areas_bytes);
     if (!areas) return NULL;
 
@@ -146,6 +147,7 @@ static void become(struct thread *thread) {
     thread->stack_low = stack;
     thread->stack_high = thread->stack_low + stack_bytes;
     thread->stack_limit = thread->stack_low + MIN(NATIVE_HEADROOM_BYTES, stack_bytes / 2);
+    crash_use_stack((char *)thread->areas + thread->areas_bytes - CRASH_STACK_BYTES);
     current_thread = thread;
     mutator_attach(vm.heap, &thread->mutator);
     // Attaching cleared any request that came while the thread was starting.
@@ -209,7 +211,7 @@ static void report_uncaught(struct thread *thread) {
                      class_name, name);
 }
 
-static void end_peer(struct thread *thread) {
+void thread_end_java_peer(struct thread *thread) {
     HANDLE_SCOPE(thread);
     if (thread->exception) report_uncaught(thread);
     CALL(thread, thread_exit(thread), ref_slot(thread->java_thread));
@@ -226,10 +228,11 @@ static void end_peer(struct thread *thread) {
 }
 
 void thread_detach(struct thread *thread) {
-    if (thread->java_thread) end_peer(thread);
+    if (thread->java_thread) thread_end_java_peer(thread);
     list_remove(thread);
     mutator_detach(&thread->mutator);
     current_thread = NULL;
+    crash_use_stack(NULL);
     thread_destroy(thread);
 }
 

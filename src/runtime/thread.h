@@ -127,7 +127,9 @@ bool thread_groups_create(struct thread *thread);
 // Gives it a new java.lang.Thread. A NULL group means the main group; a NULL name, a generated one.
 bool thread_create_java_peer(struct thread *thread, struct handle *group, const char *name,
                              bool daemon);
-// Ends the java.lang.Thread if there is one (uncaught exception, exit(), joiners), and frees it
+// Ends the java.lang.Thread: its uncaught exception, exit(), and those who wait to join it.
+void thread_end_java_peer(struct thread *thread);
+// Does that if there is one, and frees it all.
 // all.
 void thread_detach(struct thread *thread);
 
