@@ -36,8 +36,7 @@ static int packed_bci(uint64_t word) {
 }
 
 bool method_is_hidden(const struct method *method) {
-    return ((method->traits & METHOD_HIDDEN) || (method->holder->traits & CLASS_HIDDEN)) &&
-           !vm.flags.ShowHiddenFrames;
+    return (method->traits & METHOD_HIDDEN) && !vm.flags.ShowHiddenFrames;
 }
 
 bool class_is_accessor(const struct class *class, const struct symbol *base) {

@@ -102,7 +102,6 @@ JVM_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass of) {
 
 // The body is a u2 class and a u2 NameAndType, which is 0 for an initializer.
 static const uint8_t *enclosing_method(const struct class *class) {
-    if (!class->attributes) return NULL;
     return attribute_find(class, class->attributes, "EnclosingMethod").data;
 }
 
@@ -114,7 +113,8 @@ JVM_EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass of) {
     const uint8_t *enclosing = enclosing_method(class);
     bool is_member = entry.outer != 0;
     if (!is_member && !enclosing) return NULL;
-    struct class *outer = resolve_class(thread, class, is_member ? entry.outer : read_u2(enclosing));
+    struct class *outer =
+        resolve_class(thread, class, is_member ? entry.outer : read_u2(enclosing));
     if (!outer || !check_outer_agrees(thread, outer, class, is_member)) return NULL;
     return is_member ? local_class_ref(thread, outer) : NULL;
 }
@@ -135,8 +135,9 @@ JVM_EXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass of) {
     const uint8_t *enclosing = enclosing_method(class);
     if (!enclosing) return NULL;
     struct handle *info = handle_new(thread, new_array_of(thread, core_classes.object, 3));
-    if (!deref(info) || !fill_element(thread, info, 0,
-                                      mirror_or_null(resolve_class(thread, class, read_u2(enclosing)))))
+    if (!deref(info) ||
+        !fill_element(thread, info, 0,
+                      mirror_or_null(resolve_class(thread, class, read_u2(enclosing)))))
         return NULL;
     unsigned name_and_type = read_u2(enclosing + 2);
     if (name_and_type && !fill_name_and_type(thread, info, 1, class, name_and_type)) return NULL;

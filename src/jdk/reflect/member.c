@@ -30,18 +30,18 @@ struct executable_fields {
     uint32_t (*annotations)(void), (*parameter_annotations)(void);
 };
 
-#define KNOWN_EXECUTABLE(kind, class_name)                                                   \
-    KNOWN_CLASS(kind##_class, class_name);                                                   \
-    KNOWN_FIELD(kind##_holder, class_name, "clazz");                                         \
-    KNOWN_FIELD(kind##_slot, class_name, "slot");                                            \
-    KNOWN_FIELD(kind##_modifiers, class_name, "modifiers");                                  \
-    KNOWN_FIELD(kind##_parameters, class_name, "parameterTypes");                            \
-    KNOWN_FIELD(kind##_exceptions, class_name, "exceptionTypes");                            \
-    KNOWN_FIELD(kind##_signature, class_name, "signature");                                  \
-    KNOWN_FIELD(kind##_annotations, class_name, "annotations");                              \
-    KNOWN_FIELD(kind##_parameter_annotations, class_name, "parameterAnnotations");           \
-    static const struct executable_fields kind##_fields = {                                  \
-        kind##_holder,     kind##_slot,      kind##_modifiers,   kind##_parameters,          \
+#define KNOWN_EXECUTABLE(kind, class_name)                                          \
+    KNOWN_CLASS(kind##_class, class_name);                                          \
+    KNOWN_FIELD(kind##_holder, class_name, "clazz");                                \
+    KNOWN_FIELD(kind##_slot, class_name, "slot");                                   \
+    KNOWN_FIELD(kind##_modifiers, class_name, "modifiers");                         \
+    KNOWN_FIELD(kind##_parameters, class_name, "parameterTypes");                   \
+    KNOWN_FIELD(kind##_exceptions, class_name, "exceptionTypes");                   \
+    KNOWN_FIELD(kind##_signature, class_name, "signature");                         \
+    KNOWN_FIELD(kind##_annotations, class_name, "annotations");                     \
+    KNOWN_FIELD(kind##_parameter_annotations, class_name, "parameterAnnotations");  \
+    static const struct executable_fields kind##_fields = {                         \
+        kind##_holder,     kind##_slot,      kind##_modifiers,   kind##_parameters, \
         kind##_exceptions, kind##_signature, kind##_annotations, kind##_parameter_annotations}
 
 #define METHOD_CLASS "java/lang/reflect/Method"
@@ -239,7 +239,8 @@ static struct object *new_parameter(struct thread *thread, struct handle *execut
     unsigned name_index = read_u2(entry);
     if (name_index) {
         if (!check_constant(thread, holder, name_index, TAG_BIT(CONSTANT_UTF8))) return NULL;
-        name = handle_new(thread, string_intern_symbol(thread, constant_symbol(holder, name_index)));
+        name =
+            handle_new(thread, string_intern_symbol(thread, constant_symbol(holder, name_index)));
         if (!deref(name)) return NULL;
     }
     return CONSTRUCT(thread, parameter_constructor(thread), ref_slot(deref(name)),
@@ -295,10 +296,9 @@ static struct object *new_component(struct thread *thread, const struct class *r
 }
 
 static const uint8_t *next_component(const uint8_t *entry) {
-    const uint8_t *at = entry + 6;
-    for (unsigned attributes = read_u2(entry + 4); attributes > 0; attributes--)
-        at += 6 + (size_t)read_u4(at + 2);
-    return at;
+    const uint8_t *end = entry + 6;
+    FOR_EACH_ATTRIBUTE (attribute, entry + 4) end = attribute.body.data + attribute.body.length;
+    return end;
 }
 
 JVM_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass of) {

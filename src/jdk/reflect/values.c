@@ -50,26 +50,22 @@ struct object *parameter_mirrors(struct thread *thread, const struct class *from
     return deref(array);
 }
 
-static struct bytes find(const struct class *class, const uint8_t *attributes, const char *name) {
-    return attributes ? attribute_find(class, attributes, name) : (struct bytes){0};
-}
-
 struct object *attribute_bytes(struct thread *thread, const struct class *class,
                                const uint8_t *attributes, const char *name) {
-    struct bytes body = find(class, attributes, name);
+    struct bytes body = attribute_find(class, attributes, name);
     return body.data ? new_byte_array(thread, body.data, body.length) : NULL;
 }
 
 struct object *attribute_string(struct thread *thread, const struct class *class,
                                 const uint8_t *attributes, const char *name) {
-    struct bytes body = find(class, attributes, name);
+    struct bytes body = attribute_find(class, attributes, name);
     if (!body.data) return NULL;
     return string_intern_symbol(thread, constant_symbol(class, read_u2(body.data)));
 }
 
 struct index_list attribute_indices(const struct class *class, const uint8_t *attributes,
                                     const char *name) {
-    struct bytes body = find(class, attributes, name);
+    struct bytes body = attribute_find(class, attributes, name);
     if (!body.data) return (struct index_list){0};
     return (struct index_list){body.data + 2, read_u2(body.data)};
 }
