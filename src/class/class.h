@@ -242,14 +242,14 @@ struct class {
     uint16_t *method_index, *field_index; // hash tables, where there are many members
     struct instance_shape *shape;         // see field_layout.h
     struct class *nest_host;              // NULL until class_nest_host finds it
-    struct class_failure *failure;        // why it has no nest or cannot be initialized
-    const char *source;                   // where it came from, for the log; may be NULL
+    const char *nest_error; // why its claim to a nest was refused
+    struct object **initialization_error; // a root; the cause of later NoClassDefFoundErrors
 
     struct constant_pool *constants;
     const uint8_t *attributes; // see attribute_find; NULL for arrays and primitives
 
-    // The hierarchy, for the JIT's assumptions; changed under the hierarchy lock.
-    struct class *first_subclass, *next_sibling;
+    // Linked classes, for the JIT's assumptions; changed under the hierarchy lock.
+    struct class *first_subclass, *next_sibling, *previous_sibling;
     // Of an interface: NULL, the one class that every implementor is or extends, or itself.
     struct class *implementor;
 };
@@ -348,8 +348,8 @@ char *type_external_name(const char *descriptor);
 char *name_with_dots(const char *name);
 // "class", "abstract class" or "interface".
 const char *class_kind_name(const struct class *class);
-// The message of the error that a METHOD_CONFLICT throws. Malloc'ed.
-char *method_describe_conflict(const struct method *conflict);
+// The message for a class that inherits several defaults of this method. Malloc'ed.
+char *describe_conflict(const struct class *class, const struct method *conflict);
 // "A is in module m of loader 'app'". Malloc'ed.
 char *class_describe(const struct class *class);
 char *class_describe_with_parent(const struct class *class);

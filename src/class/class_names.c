@@ -66,9 +66,9 @@ const char *class_kind_name(const struct class *class) {
     return class->access & ACC_ABSTRACT && !class_is_array(class) ? "abstract class" : "class";
 }
 
-char *method_describe_conflict(const struct method *conflict) {
+char *describe_conflict(const struct class *class, const struct method *conflict) {
     struct method_list found = {0};
-    class_most_specific_methods(conflict->holder, conflict->name, conflict->descriptor, &found);
+    class_most_specific_methods(class, conflict->name, conflict->descriptor, &found);
     struct text out = {0};
     text_append(&out, "Conflicting default methods:");
     for (uint32_t i = 0; i < found.methods.count; i++)

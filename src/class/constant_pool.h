@@ -86,3 +86,6 @@ struct member_reference {
 struct member_reference constant_member(const struct class *class, unsigned index);
 // An entry of BootstrapMethods: u2 method handle, u2 count, u2 arguments[count].
 const uint8_t *constant_bootstrap(const struct class *class, unsigned number);
+
+// Whether an attribute that lists classes, such as NestMembers, has one with this name.
+bool class_list_contains(const struct class *class, struct bytes list, const struct symbol *name);

@@ -1,6 +1,7 @@
 // format_names.c: the grammar of names and descriptors (JVMS 4.2 and 4.3).
 #include <ctype.h>
 
+#include "base/hash.h"
 #include "class/format_reader.h"
 
 enum passed_check {
@@ -181,7 +182,7 @@ unsigned text_identity(struct reader *reader, unsigned index) {
     if (!reader->distinct_texts)
         reader->distinct_texts = ARENA_NEW(&reader->scratch, uint16_t, mask + 1);
     struct utf8 utf8 = utf8_at(reader->file, index);
-    for (uint32_t at = symbol_hash(utf8.text, (size_t)utf8.length);; at++) {
+    for (uint32_t at = (uint32_t)hash_bytes(utf8.text, (size_t)utf8.length);; at++) {
         uint16_t *slot = &reader->distinct_texts[at & mask];
         if (!*slot) *slot = (uint16_t)index;
         struct utf8 other = utf8_at(reader->file, *slot);

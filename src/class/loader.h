@@ -34,6 +34,7 @@ struct loader {
     struct class_group group;
     enum loader_kind kind;
     bool parallel_capable;
+    bool modules_are_listed; // some module reads or exports to one of its modules
     // Who resolves its classes' references: itself, or the parent of a loader that reflection made
     // for one generated accessor.
     struct loader *resolver;

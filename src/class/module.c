@@ -26,6 +26,7 @@ struct package *package_create(struct module *module, const struct symbol *name)
 }
 
 void module_set_add(struct table *set, struct module *module) {
+    module->loader->modules_are_listed = true;
     table_put(set, (uintptr_t)module, module);
 }
 

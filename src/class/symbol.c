@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/os.h"
 
 // A count that reaches PERMANENT stays there.
@@ -15,32 +16,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct symbol **slots;
 static size_t capacity, count;
 static struct arena permanent_symbols;
-
-static uint64_t load_word(const char *at, size_t bytes) {
-    uint64_t word = 0;
-    memcpy(&word, at, bytes);
-    return word;
-}
-
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    __uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-// The last word overlaps the one before it, so that no loop handles single bytes.
-uint32_t symbol_hash(const char *text, size_t length) {
-    uint64_t hash = length << 48;
-    if (length >= 8) {
-        for (size_t at = 0; at + 8 < length; at += 8) hash = mix(hash, load_word(text + at, 8));
-        hash = mix(hash, load_word(text + length - 8, 8));
-    } else if (length >= 4) {
-        hash = mix(hash, load_word(text, 4) << 32 | load_word(text + length - 4, 4));
-    } else if (length) {
-        hash = mix(hash, load_word(text, 1) << 16 | load_word(text + length / 2, 1) << 8 |
-                             load_word(text + length - 1, 1));
-    }
-    return (uint32_t)(hash ^ hash >> 32);
-}
 
 static void grow(void) {
     struct symbol **old_slots = slots;
@@ -74,7 +49,7 @@ static void add_reference(struct symbol *symbol) {
 
 static const struct symbol *intern(const char *text, size_t length, bool permanent) {
     CHECK(length <= SYMBOL_MAX_LENGTH, "a symbol of %zu bytes", length);
-    uint32_t hash = symbol_hash(text, length);
+    uint32_t hash = (uint32_t)hash_bytes(text, length);
     LOCK_SCOPE(&lock);
     struct symbol **slot = find_slot(text, length, hash);
     if (!*slot) {
@@ -104,7 +79,7 @@ const struct symbol *symbol_acquire(const char *text, size_t length) {
 }
 
 const struct symbol *symbol_find(const char *text, size_t length) {
-    uint32_t hash = symbol_hash(text, length);
+    uint32_t hash = (uint32_t)hash_bytes(text, length);
     LOCK_SCOPE(&lock);
     return *find_slot(text, length, hash);
 }

@@ -21,8 +21,6 @@ const struct symbol *symbol_from(const char *text);
 // something else holds it, so use it only to compare.
 const struct symbol *symbol_find(const char *text, size_t length);
 
-uint32_t symbol_hash(const char *text, size_t length);
-
 // A counted reference, for a name that comes from the program and may never be seen again.
 const struct symbol *symbol_acquire(const char *text, size_t length);
 void symbol_retain(const struct symbol *symbol);

@@ -9,6 +9,7 @@ struct core_classes {
     struct class *object, *class, *string, *throwable;
     struct class *primitives[TYPE_LIMIT];       // with void
     struct class *primitive_arrays[TYPE_LIMIT]; // at TYPE_REFERENCE, Object[]
+    struct class *array_interfaces[2];
 };
 
 extern struct core_classes core_classes;
@@ -45,12 +46,13 @@ struct class_definition {
     const char *name; // internal; NULL takes the one in the file
     const uint8_t *bytes;
     size_t length;
-    bool bytes_are_permanent; // if not, they are copied
+    bool in_image; // part of the JDK, and mapped for good: neither checked nor copied
+    bool may_exist; // return the class of another thread that defines it first
     const char *source;       // for the log; may be NULL
     struct handle *protection_domain;
     // Lookup.defineHiddenClass:
     bool hidden, strong, privileged; // the last honours the VM's annotations
-    struct class *lookup, *nest_host;
+    struct class *nest_host;
     struct handle *class_data;
 };
 
@@ -71,11 +73,15 @@ static inline struct object *class_mirror(const struct class *class) {
 
 // A mirror's injected fields are vmClass (long), protectionDomain and signers.
 struct class *mirror_class(struct object *mirror);
+uint32_t mirror_class_offset(void);
 
-// For struct heap_client. The first only marks classes dead; a later definition purges them.
+// For struct heap_client. They only mark classes dead; the next definition purges them.
 struct root_set;
 void classes_root_set_died(struct root_set *set);
 void classes_collection_finished(bool unloading);
+
+// Frees the classes that collections have found dead, if there are any. Stops the world.
+void classes_purge(struct thread *thread);
 
 // From a frame's root scan: the class of a running method must not be unloaded.
 struct root_visitor;

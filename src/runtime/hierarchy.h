@@ -6,7 +6,8 @@
 // Held across safepoints: a running thread takes it with thread_lock.
 extern pthread_mutex_t hierarchy_lock;
 
-// Enters a class that nobody has used yet, and has the JIT discard the code that this refutes.
+// The last step of linking, and so before the class has instances: enters it, has the JIT discard
+// the code that this refutes, and makes it CLASS_LINKED.
 void hierarchy_add(struct thread *thread, struct class *class);
 // Takes out a group of dead classes. The caller holds the lock.
 struct class_group;

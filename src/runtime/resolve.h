@@ -50,8 +50,23 @@ struct field *resolve_named_field(struct thread *thread, const struct member_que
 bool resolve_named_call(struct thread *thread, const struct member_query *query,
                         struct call_target *target);
 
+// The interned string of a String entry, which is not remembered.
+struct object *string_constant(struct thread *thread, const struct class *from, unsigned index);
+
 // The caller may be in a safe region.
-struct class *peek_class(struct class *from, unsigned index);
-struct field *peek_field(const struct method *from, unsigned index, unsigned opcode);
-bool peek_call(struct class *from, unsigned index, unsigned opcode, struct call_target *target);
-struct object **peek_object_constant(struct class *from, unsigned index);
+
+static inline struct class *peek_class(struct class *from, unsigned index) {
+    return resolve_class(NULL, from, index);
+}
+
+static inline struct field *peek_field(const struct method *from, unsigned index, unsigned opcode) {
+    return resolve_field(NULL, from, index, opcode);
+}
+
+static inline bool peek_call(struct class *from, unsigned index, unsigned opcode, struct call_target *target) {
+    return resolve_call(NULL, from, index, opcode, target);
+}
+
+static inline struct object **peek_object_constant(struct class *from, unsigned index) {
+    return resolve_object_constant(NULL, from, index);
+}

@@ -1,0 +1,110 @@
+// boot_path.c: the JDK's image, and the folders and jars of --patch-module and -Xbootclasspath/a.
+// Jars are read by the JDK's libzip, which is loaded only if there is one.
+#include "runtime/boot_path.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/os.h"
+#include "base/text.h"
+#include "class/jimage.h"
+#include "jdk/arguments.h"
+#include "jdk/library.h"
+#include "runtime/vm.h"
+
+struct path_entry {
+    const char *module; // that it patches; NULL for the class path
+    const char *path;
+    bool opened, is_folder;
+    void *jar; // NULL if it is no jar, and then it is skipped
+};
+
+static struct jimage image;
+static VECTOR(struct path_entry) entries;
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+
+#define LIBZIP(result, name, ...) ((result (*)(__VA_ARGS__))jdk_library_find("zip", name))
+
+void boot_path_init(void) {
+    AUTO_FREE char *path = xformat("%s/lib/modules", vm.java_home);
+    const char *problem = jimage_open(&image, path);
+    if (problem) vm_fail_to_start("Cannot read %s: %s", path, problem);
+
+    const struct arguments *arguments = vm.arguments;
+    for (uint32_t i = 0; i < arguments->patched_modules.count; i++) {
+        struct property patch = arguments->patched_modules.items[i];
+        for (char *rest = xstrdup(patch.value); rest;)
+            VECTOR_PUSH(&entries, (struct path_entry){.module = patch.key, .path = strsep(&rest, ":")});
+    }
+    for (uint32_t i = 0; i < arguments->boot_class_path_append.count; i++)
+        VECTOR_PUSH(&entries, (struct path_entry){.path = arguments->boot_class_path_append.items[i]});
+}
+
+static void open_entry(struct path_entry *entry) {
+    LOCK_SCOPE(&open_lock);
+    struct stat status;
+    if (entry->opened || stat(entry->path, &status)) return;
+    entry->opened = true;
+    entry->is_folder = S_ISDIR(status.st_mode);
+    char *error = NULL;
+    if (!entry->is_folder) entry->jar = LIBZIP(void *, "ZIP_Open", const char *, char **)(entry->path, &error);
+}
+
+static struct bytes read_from_folder(const char *folder, const char *file_name) {
+    AUTO_FREE char *path = xformat("%s/%s", folder, file_name);
+    AUTO_TEXT content = {0};
+    if (!text_append_file(&content, path, INT32_MAX)) return (struct bytes){0};
+    uint32_t length = (uint32_t)content.length;
+    return (struct bytes){(const uint8_t *)text_take(&content), length};
+}
+
+static struct bytes read_from_jar(void *jar, const char *file_name) {
+    jint length, name_length;
+    void *member = LIBZIP(void *, "ZIP_FindEntry", void *, const char *, jint *, jint *)(jar, file_name, &length, &name_length);
+    if (!member || length < 0) return (struct bytes){0};
+    AUTO_FREE char *name = xmalloc((size_t)name_length + 1);
+    uint8_t *data = malloc((size_t)length + 1);
+    if (data && LIBZIP(jboolean, "ZIP_ReadEntry", void *, void *, uint8_t *, char *)(jar, member, data, name))
+        return (struct bytes){data, (uint32_t)length};
+    free(data);
+    return (struct bytes){0};
+}
+
+static bool find_in_entry(struct thread *thread, struct path_entry *entry, const struct symbol *name, struct class_definition *found) {
+    AUTO_FREE char *file_name = xformat("%s.class", name->text);
+    struct bytes bytes = {0};
+    thread_enter_safe(thread);
+    open_entry(entry);
+    if (entry->is_folder) bytes = read_from_folder(entry->path, file_name);
+    if (entry->jar) bytes = read_from_jar(entry->jar, file_name);
+    thread_leave_safe(thread);
+    found->bytes = bytes.data;
+    found->length = bytes.length;
+    found->source = entry->path;
+    return bytes.data;
+}
+
+static const uint8_t *expand(struct jimage_resource resource, const struct symbol *name) {
+    struct bytes stream = jimage_zlib_stream(&image, resource);
+    uint8_t *data = xmalloc(resource.expanded_length);
+    char *error = NULL;
+    if (!stream.data || !LIBZIP(jboolean, "ZIP_InflateFully", const void *, jlong, void *, jlong, char **)(
+                            stream.data, stream.length, data, resource.expanded_length, &error))
+        vm_fail_to_start("Cannot expand %s in the JDK's image: only jlink's zip compression (--compress=2) is supported", name->text);
+    return data;
+}
+
+bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name, struct class_definition *found) {
+    for (uint32_t i = 0; i < entries.count; i++) {
+        struct path_entry *entry = &entries.items[i];
+        bool applies = module ? entry->module && !strcmp(entry->module, module->name->text) : !entry->module;
+        if (applies && find_in_entry(thread, entry, name, found)) return true;
+    }
+    if (!module) return false;
+    struct jimage_resource resource = jimage_find_class(&image, module->name->text, name);
+    found->in_image = !resource.expanded_length;
+    found->bytes = found->in_image ? resource.bytes.data : expand(resource, name);
+    found->length = found->in_image ? resource.bytes.length : resource.expanded_length;
+    found->source = module->location;
+    return found->bytes;
+}

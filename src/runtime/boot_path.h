@@ -1,0 +1,12 @@
+// boot_path.h: where the boot loader finds classes. The JDK layer defines these functions.
+#pragma once
+
+#include "runtime/classes.h"
+
+// Opens the JDK's image, or fails to start.
+void boot_path_init(void);
+
+// Looks in the module's patches and then in the image or, for a NULL module, in -Xbootclasspath/a.
+// Fills in the bytes and their source. The caller frees the bytes unless they are `in_image`.
+bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
+                    struct class_definition *found);
