@@ -242,7 +242,7 @@ struct class {
     uint16_t *method_index, *field_index; // hash tables, where there are many members
     struct instance_shape *shape;         // see field_layout.h
     struct class *nest_host;              // NULL until class_nest_host finds it
-    const char *nest_error; // why its claim to a nest was refused
+    const char *nest_error;               // why its claim to a nest was refused
     struct object **initialization_error; // a root; the cause of later NoClassDefFoundErrors
 
     struct constant_pool *constants;

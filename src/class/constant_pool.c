@@ -72,8 +72,10 @@ int method_line_number(const struct method *method, unsigned bci) {
 
 bool class_list_contains(const struct class *class, struct bytes list, const struct symbol *name) {
     for (uint32_t at = 2; at < list.length; at += 2) {
-        const uint8_t *text = constant_data(class, read_u2(constant_data(class, read_u2(list.data + at))));
-        if (read_u2(text) == name->length && !memcmp(text + 2, name->text, name->length)) return true;
+        const uint8_t *text =
+            constant_data(class, read_u2(constant_data(class, read_u2(list.data + at))));
+        if (read_u2(text) == name->length && !memcmp(text + 2, name->text, name->length))
+            return true;
     }
     return false;
 }

@@ -23,7 +23,7 @@ static struct jimage image;
 static VECTOR(struct path_entry) entries;
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 
-#define LIBZIP(result, name, ...) ((result (*)(__VA_ARGS__))jdk_library_find("zip", name))
+#define LIBZIP(result, name, ...) ((result(*)(__VA_ARGS__))jdk_library_find("zip", name))
 
 void boot_path_init(void) {
     AUTO_FREE char *path = xformat("%s/lib/modules", vm.java_home);
@@ -34,10 +34,12 @@ void boot_path_init(void) {
     for (uint32_t i = 0; i < arguments->patched_modules.count; i++) {
         struct property patch = arguments->patched_modules.items[i];
         for (char *rest = xstrdup(patch.value); rest;)
-            VECTOR_PUSH(&entries, (struct path_entry){.module = patch.key, .path = strsep(&rest, ":")});
+            VECTOR_PUSH(&entries,
+                        (struct path_entry){.module = patch.key, .path = strsep(&rest, ":")});
     }
     for (uint32_t i = 0; i < arguments->boot_class_path_append.count; i++)
-        VECTOR_PUSH(&entries, (struct path_entry){.path = arguments->boot_class_path_append.items[i]});
+        VECTOR_PUSH(&entries,
+                    (struct path_entry){.path = arguments->boot_class_path_append.items[i]});
 }
 
 static void open_entry(struct path_entry *entry) {
@@ -47,7 +49,8 @@ static void open_entry(struct path_entry *entry) {
     entry->opened = true;
     entry->is_folder = S_ISDIR(status.st_mode);
     char *error = NULL;
-    if (!entry->is_folder) entry->jar = LIBZIP(void *, "ZIP_Open", const char *, char **)(entry->path, &error);
+    if (!entry->is_folder)
+        entry->jar = LIBZIP(void *, "ZIP_Open", const char *, char **)(entry->path, &error);
 }
 
 static struct bytes read_from_folder(const char *folder, const char *file_name) {
@@ -60,17 +63,20 @@ static struct bytes read_from_folder(const char *folder, const char *file_name) 
 
 static struct bytes read_from_jar(void *jar, const char *file_name) {
     jint length, name_length;
-    void *member = LIBZIP(void *, "ZIP_FindEntry", void *, const char *, jint *, jint *)(jar, file_name, &length, &name_length);
+    void *member = LIBZIP(void *, "ZIP_FindEntry", void *, const char *, jint *,
+                          jint *)(jar, file_name, &length, &name_length);
     if (!member || length < 0) return (struct bytes){0};
     AUTO_FREE char *name = xmalloc((size_t)name_length + 1);
     uint8_t *data = malloc((size_t)length + 1);
-    if (data && LIBZIP(jboolean, "ZIP_ReadEntry", void *, void *, uint8_t *, char *)(jar, member, data, name))
+    if (data && LIBZIP(jboolean, "ZIP_ReadEntry", void *, void *, uint8_t *, char *)(jar, member,
+                                                                                     data, name))
         return (struct bytes){data, (uint32_t)length};
     free(data);
     return (struct bytes){0};
 }
 
-static bool find_in_entry(struct thread *thread, struct path_entry *entry, const struct symbol *name, struct class_definition *found) {
+static bool find_in_entry(struct thread *thread, struct path_entry *entry,
+                          const struct symbol *name, struct class_definition *found) {
     AUTO_FREE char *file_name = xformat("%s.class", name->text);
     struct bytes bytes = {0};
     thread_enter_safe(thread);
@@ -88,16 +94,21 @@ static const uint8_t *expand(struct jimage_resource resource, const struct symbo
     struct bytes stream = jimage_zlib_stream(&image, resource);
     uint8_t *data = xmalloc(resource.expanded_length);
     char *error = NULL;
-    if (!stream.data || !LIBZIP(jboolean, "ZIP_InflateFully", const void *, jlong, void *, jlong, char **)(
-                            stream.data, stream.length, data, resource.expanded_length, &error))
-        vm_fail_to_start("Cannot expand %s in the JDK's image: only jlink's zip compression (--compress=2) is supported", name->text);
+    if (!stream.data ||
+        !LIBZIP(jboolean, "ZIP_InflateFully", const void *, jlong, void *, jlong,
+                char **)(stream.data, stream.length, data, resource.expanded_length, &error))
+        vm_fail_to_start("Cannot expand %s in the JDK's image: only jlink's zip compression "
+                         "(--compress=2) is supported",
+                         name->text);
     return data;
 }
 
-bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name, struct class_definition *found) {
+bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
+                    struct class_definition *found) {
     for (uint32_t i = 0; i < entries.count; i++) {
         struct path_entry *entry = &entries.items[i];
-        bool applies = module ? entry->module && !strcmp(entry->module, module->name->text) : !entry->module;
+        bool applies =
+            module ? entry->module && !strcmp(entry->module, module->name->text) : !entry->module;
         if (applies && find_in_entry(thread, entry, name, found)) return true;
     }
     if (!module) return false;
@@ -107,4 +118,8 @@ bool boot_path_find(struct thread *thread, const struct module *module, const st
     found->length = found->in_image ? resource.bytes.length : resource.expanded_length;
     found->source = module->location;
     return found->bytes;
+}
+
+bool preview_is_enabled(void) {
+    return vm.arguments->enable_preview;
 }

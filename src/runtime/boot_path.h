@@ -10,3 +10,6 @@ void boot_path_init(void);
 // Fills in the bytes and their source. The caller frees the bytes unless they are `in_image`.
 bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
                     struct class_definition *found);
+
+// --enable-preview
+bool preview_is_enabled(void);

@@ -17,7 +17,8 @@
 #include "runtime/string.h"
 #include "runtime/vm.h"
 
-KNOWN_METHOD(load_class, "java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+KNOWN_METHOD(load_class, "java/lang/ClassLoader", "loadClass",
+             "(Ljava/lang/String;)Ljava/lang/Class;");
 KNOWN_METHOD(package_access_check, "java/lang/ClassLoader", "checkPackageAccess",
              "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
 KNOWN_FIELD(security_manager, "java/lang/System", "security");
@@ -28,19 +29,21 @@ static bool security_manager_seen;
 static bool security_manager_is_set(void) {
     if (vm.phase < VM_MODULES_READY) return false;
     static struct class *system;
-    if (!LOAD_ACQUIRE(&system)) STORE_RELEASE(&system, dictionary_find(boot_loader, SYMBOL("java/lang/System")));
+    if (!LOAD_ACQUIRE(&system))
+        STORE_RELEASE(&system, dictionary_find(boot_loader, SYMBOL("java/lang/System")));
     bool set = ref_field(class_mirror(system), security_manager()) != NULL;
     if (set) STORE_RELAXED(&security_manager_seen, true);
     return set;
 }
 
-bool check_package_access(struct thread *thread, struct loader *loader, const struct class *from, const struct class *class) {
+bool check_package_access(struct thread *thread, struct loader *loader, const struct class *from,
+                          const struct class *class) {
     if (loader == boot_loader) return true;
     if (!thread) return !LOAD_RELAXED(&security_manager_seen);
     if (!security_manager_is_set() || !class_protection_domain(from)) return true;
     class = class_element(class);
-    CALL(thread, package_access_check(thread), ref_slot(loader_object(loader)), ref_slot(class_mirror(class)),
-         ref_slot(class_protection_domain(from)));
+    CALL(thread, package_access_check(thread), ref_slot(loader_object(loader)),
+         ref_slot(class_mirror(class)), ref_slot(class_protection_domain(from)));
     return !thread->exception;
 }
 
@@ -50,19 +53,22 @@ struct class *class_record(struct thread *thread, struct loader *loader, struct 
     case DICTIONARY_RECORDED: return class;
     case DICTIONARY_DUPLICATE: throw_duplicate_definition(thread, loader, obstacle); break;
     case DICTIONARY_VIOLATION:
-        THROW_ERROR(thread, LinkageError,
-                    "loader constraint violation: loader %s wants to load %s %s. A different %s with the "
-                    "same name was previously loaded by %s. (%s)",
-                    loader->name, class_kind_name(class), NAME(class), class_kind_name(obstacle),
-                    obstacle->loader->name, PART(class_describe_with_parent(obstacle)));
+        THROW_ERROR(
+            thread, LinkageError,
+            "loader constraint violation: loader %s wants to load %s %s. A different %s with the "
+            "same name was previously loaded by %s. (%s)",
+            loader->name, class_kind_name(class), NAME(class), class_kind_name(obstacle),
+            obstacle->loader->name, PART(class_describe_with_parent(obstacle)));
         break;
     }
     return NULL;
 }
 
-void throw_duplicate_definition(struct thread *thread, const struct loader *loader, const struct class *existing) {
-    THROW_ERROR(thread, LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)", loader->name,
-                class_kind_name(existing), NAME(existing), PART(class_describe_with_parent(existing)));
+void throw_duplicate_definition(struct thread *thread, const struct loader *loader,
+                                const struct class *existing) {
+    THROW_ERROR(thread, LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
+                loader->name, class_kind_name(existing), NAME(existing),
+                PART(class_describe_with_parent(existing)));
 }
 
 // The named module in which the boot loader would look for a class, or NULL.
@@ -73,10 +79,12 @@ static const struct module *boot_module_of(const struct symbol *name) {
 }
 
 static struct class *load_from_boot_path(struct thread *thread, const struct symbol *name) {
-    struct class_definition definition = {.loader = boot_loader, .name = name->text, .may_exist = true};
+    struct class_definition definition = {
+        .loader = boot_loader, .name = name->text, .may_exist = true};
     if (!boot_path_find(thread, boot_module_of(name), name, &definition)) return NULL;
     struct class *class = class_define(thread, &definition);
-    if (class && !LOAD_ACQUIRE(&class->package->source)) STORE_RELEASE(&class->package->source, definition.source);
+    if (class && !LOAD_ACQUIRE(&class->package->source))
+        STORE_RELEASE(&class->package->source, definition.source);
     if (!definition.in_image) free((void *)definition.bytes);
     return class;
 }
@@ -86,13 +94,16 @@ static bool always_asks_boot(const struct loader *loader, const struct symbol *n
     return loader->kind != LOADER_USER && boot_module_of(name);
 }
 
-static struct class *ask_loader(struct thread *thread, struct loader *loader, const struct symbol *name) {
+static struct class *ask_loader(struct thread *thread, struct loader *loader,
+                                const struct symbol *name) {
     struct class *class = dictionary_find(loader, name);
     if (class) return class;
     AUTO_FREE char *dotted = name_with_dots(name->text);
     struct handle *string = handle_new(thread, string_from(thread, dotted));
     if (!string->object) return NULL;
-    struct object *mirror = CALL(thread, load_class(thread), ref_slot(loader_object(loader)), ref_slot(string->object)).ref;
+    struct object *mirror =
+        CALL(thread, load_class(thread), ref_slot(loader_object(loader)), ref_slot(string->object))
+            .ref;
     if (thread->exception || !mirror) return NULL;
     class = mirror_class(mirror);
     if (class->name != name || class->traits & (CLASS_PRIMITIVE | CLASS_HIDDEN)) return NULL;
@@ -100,7 +111,8 @@ static struct class *ask_loader(struct thread *thread, struct loader *loader, co
     return class_record(thread, loader, class);
 }
 
-static struct class *load_through(struct thread *thread, struct loader *loader, const struct symbol *name) {
+static struct class *load_through(struct thread *thread, struct loader *loader,
+                                  const struct symbol *name) {
     if (always_asks_boot(loader, name) && !security_manager_is_set()) {
         struct class *class = class_load_boot(thread, name);
         if (class || thread->exception) return class ? class_record(thread, loader, class) : NULL;
@@ -115,13 +127,16 @@ static struct class *load_through(struct thread *thread, struct loader *loader, 
 }
 
 // Here and below, a NULL thread loads nothing, and NULL with no exception means "not found".
-static struct class *find_plain(struct thread *thread, struct loader *loader, const struct symbol *name) {
+static struct class *find_plain(struct thread *thread, struct loader *loader,
+                                const struct symbol *name) {
     struct class *class = dictionary_find(loader, name);
     if (class || !thread) return class;
-    return loader == boot_loader ? load_from_boot_path(thread, name) : load_through(thread, loader, name);
+    return loader == boot_loader ? load_from_boot_path(thread, name)
+                                 : load_through(thread, loader, name);
 }
 
-static struct class *find_type(struct thread *thread, struct loader *loader, const char *at, const char *end) {
+static struct class *find_type(struct thread *thread, struct loader *loader, const char *at,
+                               const char *end) {
     size_t dimensions = strspn(at, "[");
     at += dimensions;
     struct class *class = NULL;
@@ -132,7 +147,8 @@ static struct class *find_type(struct thread *thread, struct loader *loader, con
         AUTO_SYMBOL *name = symbol_acquire(at + 1, (size_t)(end - at - 2));
         class = find_plain(thread, loader, name);
     }
-    while (class && dimensions--) class = thread ? class_array_of(thread, class) : LOAD_ACQUIRE(&class->array_class);
+    while (class && dimensions--)
+        class = thread ? class_array_of(thread, class) : LOAD_ACQUIRE(&class->array_class);
     return class;
 }
 
@@ -148,7 +164,8 @@ struct class *class_find_loaded(struct loader *loader, const struct symbol *name
 struct class *class_find_without_loading(struct loader *loader, const struct symbol *name) {
     loader = loader->resolver;
     struct class *class = find(NULL, loader, name);
-    if (class || loader == boot_loader || name->text[0] == '[' || !always_asks_boot(loader, name)) return class;
+    if (class || loader == boot_loader || name->text[0] == '[' || !always_asks_boot(loader, name))
+        return class;
     class = dictionary_find(boot_loader, name);
     return class ? class_record(NULL, loader, class) : NULL;
 }
@@ -157,9 +174,12 @@ struct class *class_load_boot(struct thread *thread, const struct symbol *name) 
     return find(thread, boot_loader, name);
 }
 
-static COLD struct class *throw_missing(struct thread *thread, const char *name, size_t length, bool required) {
+static COLD struct class *throw_missing(struct thread *thread, const char *name, size_t length,
+                                        bool required) {
     if (!thread->exception)
-        throw_new(thread, required ? JAVA_LANG(NoClassDefFoundError) : JAVA_LANG(ClassNotFoundException), "%.*s", (int)length, name);
+        throw_new(thread,
+                  required ? JAVA_LANG(NoClassDefFoundError) : JAVA_LANG(ClassNotFoundException),
+                  "%.*s", (int)length, name);
     else if (required && exception_is(thread->exception, JAVA_LANG(ClassNotFoundException)))
         throw_wrapping(thread, JAVA_LANG(NoClassDefFoundError), "%.*s", (int)length, name);
     return NULL;
@@ -170,30 +190,35 @@ struct class *class_load(struct thread *thread, struct loader *loader, const str
     return class ? class : throw_missing(thread, name->text, name->length, false);
 }
 
-struct class *class_require(struct thread *thread, struct loader *loader, const struct symbol *name) {
+struct class *class_require(struct thread *thread, struct loader *loader,
+                            const struct symbol *name) {
     struct class *class = find(thread, loader->resolver, name);
     return class ? class : throw_missing(thread, name->text, name->length, true);
 }
 
 bool check_name_length(struct thread *thread, const char *name, bool required) {
     if (strlen(name) <= SYMBOL_MAX_LENGTH) return true;
-    throw_new(thread, required ? JAVA_LANG(NoClassDefFoundError) : JAVA_LANG(ClassNotFoundException),
+    throw_new(thread,
+              required ? JAVA_LANG(NoClassDefFoundError) : JAVA_LANG(ClassNotFoundException),
               "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
     return false;
 }
 
-struct class *class_load_text(struct thread *thread, struct loader *loader, const char *name, bool required) {
+struct class *class_load_text(struct thread *thread, struct loader *loader, const char *name,
+                              bool required) {
     if (!check_name_length(thread, name, required)) return NULL;
     AUTO_SYMBOL *symbol = symbol_acquire(name, strlen(name));
     return (required ? class_require : class_load)(thread, loader, symbol);
 }
 
-struct class *class_require_descriptor(struct thread *thread, struct loader *loader, const char *descriptor) {
+struct class *class_require_descriptor(struct thread *thread, struct loader *loader,
+                                       const char *descriptor) {
     const char *end = descriptor_skip(descriptor);
     struct class *class = find_type(thread, loader->resolver, descriptor, end);
     if (class) return class;
     bool wrapped = *descriptor == 'L';
-    return throw_missing(thread, descriptor + wrapped, (size_t)(end - descriptor - 2 * wrapped), true);
+    return throw_missing(thread, descriptor + wrapped, (size_t)(end - descriptor - 2 * wrapped),
+                         true);
 }
 
 // False if the type ids have run out.
@@ -201,7 +226,8 @@ static bool publish_array(struct class *component, struct object *mirror) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     LOCK_SCOPE(&lock);
     if (component->array_class) return true;
-    struct class *array = class_build_array(component, core_classes.object, core_classes.array_interfaces);
+    struct class *array =
+        class_build_array(component, core_classes.object, core_classes.array_interfaces);
     if (!class_complete(array)) {
         class_discard(array);
         return false;
@@ -214,12 +240,14 @@ static bool publish_array(struct class *component, struct object *mirror) {
 }
 
 static struct class *make_array(struct thread *thread, struct class *component) {
-    if (component == core_classes.primitives[TYPE_VOID] || component->dimensions == MAX_ARRAY_DIMENSIONS) {
+    if (component == core_classes.primitives[TYPE_VOID] ||
+        component->dimensions == MAX_ARRAY_DIMENSIONS) {
         throw_new(thread, JAVA_LANG(IllegalArgumentException), NULL);
         return NULL;
     }
     if (component->name->length + strlen("[L;") > SYMBOL_MAX_LENGTH) {
-        THROW_ERROR(thread, NoClassDefFoundError, "Class name exceeds maximum length of %d: [L%s;", SYMBOL_MAX_LENGTH, component->name->text);
+        THROW_ERROR(thread, NoClassDefFoundError, "Class name exceeds maximum length of %d: [L%s;",
+                    SYMBOL_MAX_LENGTH, component->name->text);
         return NULL;
     }
     for (unsigned depth = 0; depth + 1 < DISPLAY_SIZE; depth++) {
@@ -227,7 +255,8 @@ static struct class *make_array(struct thread *thread, struct class *component) 
         if (super && super != component && !class_array_of(thread, super)) return NULL;
     }
     struct object *mirror = mirror_allocate(thread, NULL);
-    if (mirror && !publish_array(component, mirror)) throw_out_of_memory(thread, SHORT_OF_METASPACE);
+    if (mirror && !publish_array(component, mirror))
+        throw_out_of_memory(thread, SHORT_OF_METASPACE);
     return thread->exception ? NULL : component->array_class;
 }
 

@@ -26,7 +26,8 @@ static struct loader *loader_create(enum loader_kind kind) {
     loader->resolver = loader;
     loader->group.loader = loader;
     loader->group.permanent = kind != LOADER_USER;
-    loader->group.roots = root_set_create(vm.heap, kind == LOADER_USER ? ROOTS_OWNED : ROOTS_STRONG, &loader->group);
+    loader->group.roots =
+        root_set_create(vm.heap, kind == LOADER_USER ? ROOTS_OWNED : ROOTS_STRONG, &loader->group);
     loader->unnamed_module = module_create(loader, NULL);
     class_group_open(&loader->group);
     return loader;
@@ -37,8 +38,10 @@ static bool is_boot_class(const struct class *class, const struct symbol *name) 
 }
 
 static enum loader_kind kind_of(const struct class *class) {
-    if (is_boot_class(class, SYMBOL("jdk/internal/loader/ClassLoaders$AppClassLoader"))) return LOADER_APPLICATION;
-    if (is_boot_class(class, SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader"))) return LOADER_PLATFORM;
+    if (is_boot_class(class, SYMBOL("jdk/internal/loader/ClassLoaders$AppClassLoader")))
+        return LOADER_APPLICATION;
+    if (is_boot_class(class, SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader")))
+        return LOADER_PLATFORM;
     return LOADER_USER;
 }
 
@@ -69,7 +72,8 @@ static struct loader *record_loader(struct object *class_loader) {
     if (loader) return loader;
     loader = loader_create(kind_of(class_of(class_loader)));
     loader->group.keeper = root_set_add(loader->group.roots, class_loader);
-    loader->unnamed_module->object = root_set_add(loader->group.roots, ref_field(class_loader, unnamed_module()));
+    loader->unnamed_module->object =
+        root_set_add(loader->group.roots, ref_field(class_loader, unnamed_module()));
     loader->parallel_capable = ref_field(class_loader, parallel_lock_map()) != NULL;
     if (is_boot_class(class_of(class_loader), SYMBOL("jdk/internal/reflect/DelegatingClassLoader")))
         loader->resolver = record_loader(ref_field(class_loader, parent_field()));
@@ -125,10 +129,12 @@ void classes_bootstrap(struct thread *thread) {
     for (enum type type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
         struct class *element = core_classes.object;
         if (type != TYPE_REFERENCE) {
-            element = core_classes.primitives[type] = class_build_primitive(type, core_classes.object);
+            element = core_classes.primitives[type] =
+                class_build_primitive(type, core_classes.object);
             CHECK(class_complete(element), "no type id for a primitive");
             give_mirror(thread, element);
         }
-        if (type != TYPE_VOID) core_classes.primitive_arrays[type] = needed_to_start(class_array_of(thread, element));
+        if (type != TYPE_VOID)
+            core_classes.primitive_arrays[type] = needed_to_start(class_array_of(thread, element));
     }
 }

@@ -27,9 +27,11 @@ void class_keep_alive(const struct class *class, struct root_visitor *visitor) {
 void classes_root_set_died(struct root_set *set) {
     struct class_group *group = root_set_client_data(set);
     LOCK_SCOPE(&class_table_lock);
-    for (const struct class *class = group->classes; class && LOG_ENABLED(&vm.log, INFO, CLASS_UNLOAD); class = class->next_in_group) {
+    for (const struct class *class = group->classes;
+         class && LOG_ENABLED(&vm.log, INFO, CLASS_UNLOAD); class = class->next_in_group) {
         AUTO_FREE char *name = class_external_name(class);
-        if (!class_is_array(class)) LOG_INFO(&vm.log, CLASS_UNLOAD, "unloading class %s 0x%016zx", name, (size_t)class);
+        if (!class_is_array(class))
+            LOG_INFO(&vm.log, CLASS_UNLOAD, "unloading class %s 0x%016zx", name, (size_t) class);
     }
     class_group_close(group);
     group->next = dying_groups;
@@ -56,7 +58,8 @@ static void forget_dying_groups(void) {
 }
 
 static void move_threshold(size_t needed_bytes) {
-    STORE_RELAXED(&threshold_bytes, (metaspace_usage().committed_bytes + needed_bytes) / THRESHOLD_USED_PERCENT * 100);
+    STORE_RELAXED(&threshold_bytes, (metaspace_usage().committed_bytes + needed_bytes) /
+                                        THRESHOLD_USED_PERCENT * 100);
 }
 
 void classes_collection_finished(bool unloading) {
@@ -71,7 +74,8 @@ void classes_purge(struct thread *thread) {
     world_stop(thread);
     struct class_group *groups = dead_groups;
     STORE_RELAXED(&dead_groups, NULL);
-    for (const struct class_group *group = groups; group; group = group->next) hierarchy_remove(group);
+    for (const struct class_group *group = groups; group; group = group->next)
+        hierarchy_remove(group);
     jit_classes_unloaded();
     world_resume(thread);
     pthread_mutex_unlock(&hierarchy_lock);
@@ -99,7 +103,9 @@ bool metaspace_make_room(struct thread *thread, size_t bytes) {
         if (!fits(bytes, limit)) heap_collect(&thread->mutator, GC_CAUSE_METADATA_CLEAR_SOFT);
         move_threshold(bytes);
         if (!fits(bytes, limit)) {
-            throw_out_of_memory(thread, limit == vm.flags.MaxPermSize ? SHORT_OF_PERMANENT_GENERATION : SHORT_OF_METASPACE);
+            throw_out_of_memory(thread, FLAG_IS_GIVEN(&vm.flags, MaxPermSize)
+                                            ? SHORT_OF_PERMANENT_GENERATION
+                                            : SHORT_OF_METASPACE);
             return false;
         }
     }

@@ -46,9 +46,9 @@ struct class_definition {
     const char *name; // internal; NULL takes the one in the file
     const uint8_t *bytes;
     size_t length;
-    bool in_image; // part of the JDK, and mapped for good: neither checked nor copied
-    bool may_exist; // return the class of another thread that defines it first
-    const char *source;       // for the log; may be NULL
+    bool in_image;      // part of the JDK, and mapped for good: neither checked nor copied
+    bool may_exist;     // return the class of another thread that defines it first
+    const char *source; // for the log; may be NULL
     struct handle *protection_domain;
     // Lookup.defineHiddenClass:
     bool hidden, strong, privileged; // the last honours the VM's annotations

@@ -6,7 +6,8 @@
 
 pthread_mutex_t hierarchy_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool mark_overridden(struct method *declared, UNUSED struct method *selected, UNUSED void *argument) {
+static bool mark_overridden(struct method *declared, UNUSED struct method *selected,
+                            UNUSED void *argument) {
     STORE_RELAXED(&declared->overridden, true);
     return true;
 }
@@ -18,7 +19,7 @@ static void enter(struct class *class) {
     if (class->next_sibling) class->next_sibling->previous_sibling = class;
     STORE_RELEASE(&super->first_subclass, class);
     class_for_each_override(class, mark_overridden, NULL);
-    FOR_EACH_INTERFACE(entry, class) {
+    FOR_EACH_INTERFACE (entry, class) {
         struct class *interface = entry->interface;
         if (!class_find_interface(super, interface))
             STORE_RELEASE(&interface->implementor, interface->implementor ? interface : class);
@@ -37,10 +38,12 @@ void hierarchy_add(struct thread *thread, struct class *class) {
 
 void hierarchy_remove(const struct class_group *group) {
     for (struct class *class = group->classes; class; class = class->next_in_group) {
-        if (class->state == CLASS_LOADED || class_is_interface(class) || class_is_array(class)) continue;
-        *(class->previous_sibling ? &class->previous_sibling->next_sibling : &class->super->first_subclass) = class->next_sibling;
+        if (class->state == CLASS_LOADED || class_is_interface(class) || class_is_array(class))
+            continue;
+        *(class->previous_sibling ? &class->previous_sibling->next_sibling
+                                  : &class->super->first_subclass) = class->next_sibling;
         if (class->next_sibling) class->next_sibling->previous_sibling = class->previous_sibling;
-        FOR_EACH_INTERFACE(entry, class) {
+        FOR_EACH_INTERFACE (entry, class) {
             if (entry->interface->implementor == class) entry->interface->implementor = NULL;
         }
     }

@@ -63,7 +63,8 @@ static inline struct field *peek_field(const struct method *from, unsigned index
     return resolve_field(NULL, from, index, opcode);
 }
 
-static inline bool peek_call(struct class *from, unsigned index, unsigned opcode, struct call_target *target) {
+static inline bool peek_call(struct class *from, unsigned index, unsigned opcode,
+                             struct call_target *target) {
     return resolve_call(NULL, from, index, opcode, target);
 }
 

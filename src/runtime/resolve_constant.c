@@ -45,7 +45,8 @@ static void throw_again(struct thread *thread, const struct failure *failure) {
     if (failure->cause_class) throw_class(thread, failure->cause_class, failure->cause_message);
     struct handle *cause = handle_new(thread, exception_take(thread));
     throw_class(thread, failure->class, failure->message);
-    if (cause->object && class_of(cause->object) == failure->cause_class && class_of(thread->exception) == failure->class)
+    if (cause->object && class_of(cause->object) == failure->cause_class &&
+        class_of(thread->exception) == failure->class)
         set_ref_field(thread->exception, cause_field(), cause->object);
 }
 
@@ -58,7 +59,8 @@ static void *outcome_of(struct thread *thread, void *recorded) {
 // Records `result`, or if that is NULL the pending error, unless another thread was first.
 static void *settle(struct thread *thread, struct class *from, unsigned index, void *result) {
     void *outcome = result ? result : record_failure(thread, from), *earlier = NULL;
-    if (!outcome || COMPARE_AND_SWAP(&from->constants->resolved[index], &earlier, outcome)) return result;
+    if (!outcome || COMPARE_AND_SWAP(&from->constants->resolved[index], &earlier, outcome))
+        return result;
     if (thread) thread->exception = NULL;
     return outcome_of(thread, earlier);
 }
@@ -67,8 +69,10 @@ struct class *resolve_class(struct thread *thread, struct class *from, unsigned 
     void *recorded = LOAD_ACQUIRE(&from->constants->resolved[index]);
     if (LIKELY(recorded)) return outcome_of(thread, recorded);
     const struct symbol *name = constant_symbol(from, index);
-    struct class *class = thread ? class_require(thread, from->loader, name) : class_find_without_loading(from->loader, name);
-    bool allowed = class && check_package_access(thread, from->loader->resolver, from, class) && check_class_access(thread, from, class);
+    struct class *class = thread ? class_require(thread, from->loader, name)
+                                 : class_find_without_loading(from->loader, name);
+    bool allowed = class && check_package_access(thread, from->loader->resolver, from, class) &&
+                   check_class_access(thread, from, class);
     return settle(thread, from, index, allowed ? class : NULL);
 }
 
@@ -86,7 +90,8 @@ struct object **resolve_object_constant(struct thread *thread, struct class *fro
     }
     void *recorded = LOAD_ACQUIRE(&from->constants->resolved[index]);
     if (recorded || !thread) return outcome_of(thread, recorded);
-    struct object *object = tag == CONSTANT_STRING ? string_constant(thread, from, index) : link_invoke_constant(thread, from, index);
+    struct object *object = tag == CONSTANT_STRING ? string_constant(thread, from, index)
+                                                   : link_invoke_constant(thread, from, index);
     struct object **root = thread->exception ? NULL : class_add_root(from, object);
     struct object **winner = settle(thread, from, index, root);
     if (root && root != winner) root_release(root);

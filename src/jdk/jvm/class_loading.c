@@ -16,7 +16,8 @@ static struct loader *loader_of_ref(struct thread *thread, jobject loader) {
 JVM_EXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
     ENTER_VM(env);
     for (enum type type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
-        if (type != TYPE_REFERENCE && !strcmp(name, type_name(type))) return local_class_ref(thread, core_classes.primitives[type]);
+        if (type != TYPE_REFERENCE && !strcmp(name, type_name(type)))
+            return local_class_ref(thread, core_classes.primitives[type]);
     throw_new(thread, JAVA_LANG(ClassNotFoundException), "%s", name);
     return NULL;
 }
@@ -28,19 +29,23 @@ JVM_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
     return local_class_ref(thread, class_load_boot(thread, symbol));
 }
 
-static jclass find_class(struct thread *thread, struct loader *loader, const struct class *from, const char *name,
-                         bool initialize, bool required) {
+static jclass find_class(struct thread *thread, struct loader *loader, const struct class *from,
+                         const char *name, bool initialize, bool required) {
     struct class *class = class_load_text(thread, loader, name, required);
-    if (!class || (from && !check_package_access(thread, loader->resolver, from, class))) return NULL;
+    if (!class || (from && !check_package_access(thread, loader->resolver, from, class)))
+        return NULL;
     return !initialize || class_initialize(thread, class) ? local_class_ref(thread, class) : NULL;
 }
 
-JVM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize, jobject loader, jclass caller) {
+JVM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize,
+                                          jobject loader, jclass caller) {
     ENTER_VM(env);
-    return find_class(thread, loader_of_ref(thread, loader), class_of_ref(caller), name, initialize, false);
+    return find_class(thread, loader_of_ref(thread, loader), class_of_ref(caller), name, initialize,
+                      false);
 }
 
-JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize, jclass from_ref) {
+JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize,
+                                         jclass from_ref) {
     ENTER_VM(env);
     const struct class *from = class_of_ref(from_ref);
     return find_class(thread, from ? from->loader : boot_loader, from, name, initialize, true);
@@ -49,10 +54,13 @@ JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean
 JVM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring name) {
     ENTER_VM(env);
     AUTO_SYMBOL *symbol = acquire_internal_name(object_of_ref(name));
-    return symbol ? local_class_ref(thread, class_find_loaded(loader_of_ref(thread, loader), symbol)) : NULL;
+    return symbol
+               ? local_class_ref(thread, class_find_loaded(loader_of_ref(thread, loader), symbol))
+               : NULL;
 }
 
-JVM_EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length,
+JVM_EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject loader,
+                                            const jbyte *bytes, jsize length,
                                             jobject protection_domain, const char *source) {
     ENTER_VM(env);
     struct class_definition definition = {
@@ -66,13 +74,15 @@ JVM_EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobje
     return local_class_ref(thread, class_define(thread, &definition));
 }
 
-JVM_EXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length, jobject protection_domain) {
+JVM_EXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
+                                  jsize length, jobject protection_domain) {
     return JVM_DefineClassWithSource(env, name, loader, bytes, length, protection_domain, NULL);
 }
 
 // The library has already checked the flags, and that the name is in the lookup class's package.
-JVM_EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_ref, const char *name, const jbyte *bytes, jsize length,
-                                        jobject protection_domain, jboolean initialize, int flags, jobject class_data) {
+JVM_EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_ref, const char *name,
+                                        const jbyte *bytes, jsize length, jobject protection_domain,
+                                        jboolean initialize, int flags, jobject class_data) {
     ENTER_VM(env);
     struct class *lookup = class_of_ref(lookup_ref);
     struct class_definition definition = {

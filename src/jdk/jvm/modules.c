@@ -46,30 +46,38 @@ static bool is_in_java(const struct symbol *package) {
     return !strcmp(package->text, "java") || !strncmp(package->text, "java/", strlen("java/"));
 }
 
-static bool read_packages(struct thread *thread, const struct loader *loader, jobjectArray array_ref, struct name_list *list) {
+static bool read_packages(struct thread *thread, const struct loader *loader,
+                          jobjectArray array_ref, struct name_list *list) {
     struct object *array = object_of_ref(array_ref);
     for (int32_t i = 0; array && i < array_length(array); i++) {
         const struct symbol *name = acquire_internal_name(ref_element(array, i));
         if (!name) return THROW_ERROR(thread, IllegalArgumentException, "Bad package name");
         VECTOR_PUSH(&list->names, name);
         if (loader->kind != LOADER_BOOT && loader->kind != LOADER_PLATFORM && is_in_java(name))
-            return THROW_ERROR(thread, IllegalArgumentException, "Class loader (instance of): %s tried to define prohibited package name: %s",
-                               NAME(class_of(loader_object(loader))), PART(name_with_dots(name->text)));
+            return THROW_ERROR(
+                thread, IllegalArgumentException,
+                "Class loader (instance of): %s tried to define prohibited package name: %s",
+                NAME(class_of(loader_object(loader))), PART(name_with_dots(name->text)));
     }
     return true;
 }
 
 // The malloc'ed reason why the loader cannot have such a module, or NULL.
-static char *find_objection(struct loader *loader, const struct symbol *name, const struct name_list *packages) {
+static char *find_objection(struct loader *loader, const struct symbol *name,
+                            const struct name_list *packages) {
     const struct module *existing = table_get(&loader->modules, (uintptr_t)name);
-    if (existing) return existing->object ? xformat("Module %s is already defined", name->text) : NULL;
+    if (existing)
+        return existing->object ? xformat("Module %s is already defined", name->text) : NULL;
     for (uint32_t i = 0; i < packages->names.count; i++) {
-        const struct package *package = table_get(&loader->packages, (uintptr_t)packages->names.items[i]);
+        const struct package *package =
+            table_get(&loader->packages, (uintptr_t)packages->names.items[i]);
         if (package && package->module->name)
-            return xformat("Package %s for module %s is already in another module, %s, defined to the class loader",
+            return xformat("Package %s for module %s is already in another module, %s, defined to "
+                           "the class loader",
                            package->name->text, name->text, package->module->name->text);
         if (package)
-            return xformat("Package %s for module %s is already in the unnamed module defined to the class loader",
+            return xformat("Package %s for module %s is already in the unnamed module defined to "
+                           "the class loader",
                            package->name->text, name->text);
     }
     return NULL;
@@ -88,17 +96,20 @@ static void give_object(struct module *module, struct object *object) {
 // All that has been loaded so far is in java.base.
 static void update_early_mirrors(void) {
     for (const struct class_group *group = first_class_group; group; group = group->next)
-        for (const struct class *class = group->classes; class; class = class->next_in_group) mirror_update_module(class);
+        for (const struct class *class = group->classes; class; class = class->next_in_group)
+            mirror_update_module(class);
     for (enum type type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
         if (type != TYPE_REFERENCE) mirror_update_module(core_classes.primitives[type]);
 }
 
-JVM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module_ref, jboolean open, jstring version, jstring location, jobjectArray package_names) {
+JVM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module_ref, jboolean open, jstring version,
+                                 jstring location, jobjectArray package_names) {
     ENTER_VM(env);
     struct loader *loader = loader_of_module(thread, object_of_ref(module_ref));
     AUTO_FREE char *text = string_to_utf8(ref_field(object_of_ref(module_ref), module_name()));
     if (!text || strlen(text) > SYMBOL_MAX_LENGTH) {
-        THROW_ERROR(thread, IllegalArgumentException, "Invalid module name: %s", text ? text : "null");
+        THROW_ERROR(thread, IllegalArgumentException, "Invalid module name: %s",
+                    text ? text : "null");
         return;
     }
     AUTO_SYMBOL *name = symbol_acquire(text, strlen(text));
@@ -108,12 +119,15 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module_ref, jboolean open,
     pthread_mutex_lock(&class_table_lock);
     AUTO_FREE char *objection = find_objection(loader, name, &packages);
     if (!objection) {
-        struct module *module = loader == boot_loader && name == java_base->name ? java_base : module_create(loader, name);
+        struct module *module = loader == boot_loader && name == java_base->name
+                                    ? java_base
+                                    : module_create(loader, name);
         module->open = open;
         module->version = keep_string(loader, version);
         module->location = keep_string(loader, location);
         for (uint32_t i = 0; i < packages.names.count; i++)
-            if (!table_get(&loader->packages, (uintptr_t)packages.names.items[i])) package_create(module, packages.names.items[i]);
+            if (!table_get(&loader->packages, (uintptr_t)packages.names.items[i]))
+                package_create(module, packages.names.items[i]);
         give_object(module, object_of_ref(module_ref));
         if (module == java_base) update_early_mirrors();
     }
@@ -189,7 +203,7 @@ JVM_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     ENTER_VM(env);
     AUTO_NAME_LIST list = {0};
     pthread_mutex_lock(&class_table_lock);
-    TABLE_FOR_EACH(entry, &boot_loader->packages) {
+    TABLE_FOR_EACH (entry, &boot_loader->packages) {
         const struct package *package = entry->value;
         if (!LOAD_ACQUIRE(&package->source) || !package->name->length) continue;
         symbol_retain(package->name);
@@ -197,7 +211,8 @@ JVM_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     }
     pthread_mutex_unlock(&class_table_lock);
 
-    struct handle *array = handle_new(thread, new_array_of(thread, core_classes.string, (int32_t)list.names.count));
+    struct handle *array =
+        handle_new(thread, new_array_of(thread, core_classes.string, (int32_t)list.names.count));
     for (uint32_t i = 0; !thread->exception && i < list.names.count; i++) {
         struct object *name = string_from(thread, list.names.items[i]->text);
         set_ref_element(array->object, (int32_t)i, name);
