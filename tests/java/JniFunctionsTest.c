@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define JNI(function, ...) (*env)->function(env, ##__VA_ARGS__)
+#define JNI(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
 #define NATIVE(type, name, ...) \
     JNIEXPORT type Java_JniFunctionsTest_##name(JNIEnv *env, jclass test, ##__VA_ARGS__)
 

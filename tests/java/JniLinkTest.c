@@ -1,7 +1,7 @@
 #include <jni.h>
 #include <stddef.h>
 
-#define JNI(function, ...) (*env)->function(env, ##__VA_ARGS__)
+#define JNI(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
 #define NATIVE(type, name, ...) \
     JNIEXPORT type Java_JniLinkTest_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
 

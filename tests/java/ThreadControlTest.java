@@ -1,9 +1,8 @@
-// javac: -Xlint:-removal -nowarn
-
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
 /** Starting, interrupting, stopping and suspending threads, and the states that they pass through. */
+@SuppressWarnings({"deprecation", "removal"})
 public class ThreadControlTest {
     static final Object LOCK = new Object();
     static volatile long progress;

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define JNI(function, ...) (*env)->function(env, ##__VA_ARGS__)
+#define JNI(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 static JavaVM *vm;
