@@ -15,9 +15,23 @@ static enum value_type table_type(char letter) {
     return type_of_letter[(uint8_t)letter];
 }
 
+// Where both slots of a long or double are wrong, HotSpot blames the first.
+ALWAYS_INLINE enum value_type pop_value(struct checker *checker, enum value_type expected) {
+    struct type_frame *frame = &checker->frame;
+    if (value_takes_two_slots(expected) && frame->stack_count) {
+        bool first_is_right =
+            frame->stack_count > 1 && frame->stack[frame->stack_count - 2] == expected;
+        pop_slot(checker, first_is_right ? value_second_half(expected) : VALUE_TOP);
+    }
+    return pop_slot(checker, expected);
+}
+
 static void apply_table_rule(struct checker *checker, const struct opcode_info *info) {
-    for (unsigned i = info->pops; i--;) pop_slot(checker, table_type(info->operands[i]));
-    for (unsigned i = 0; i < info->pushes; i++) push_slot(checker, table_type(info->results[i]));
+    for (unsigned i = info->pops; i--;) {
+        enum value_type type = table_type(info->operands[i]);
+        if (!value_is_second_half(type)) pop_value(checker, type);
+    }
+    if (info->pushes) push_value(checker, table_type(info->results[0]));
 }
 
 COLD _Noreturn static void reject_local_index(struct checker *checker, unsigned index,

@@ -1,6 +1,7 @@
 // types.c: the types that names, descriptors and constants stand for, and assignment among them.
 #include <string.h>
 
+#include "base/hash.h"
 #include "class/verifier/checker.h"
 
 static void resize_name_table(struct checker *checker, uint32_t capacity) {
@@ -14,7 +15,7 @@ static void resize_name_table(struct checker *checker, uint32_t capacity) {
 }
 
 enum value_type type_named(struct checker *checker, const char *text, size_t length) {
-    uint32_t hash = symbol_hash(text, length), at = hash;
+    uint32_t hash = hash_bytes(text, length), at = hash;
     for (enum value_type type; (type = checker->name_table[at & checker->name_mask]); at++) {
         const struct type_name *name = name_of(checker, type);
         if (name->hash == hash && name->length == length && !memcmp(name->text, text, length))
