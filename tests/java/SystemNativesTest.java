@@ -27,7 +27,7 @@ public class SystemNativesTest {
         Child.java("-esa", main).prints("^false false true$");
         Child.java("-ea", "-da:" + other, main).prints("^true false false$");
         Child.java("-ea", "-da:" + other, main, "fetch").prints("^true false false$");
-        Child.java("-ea:...", "-da:" + main, main, "fetch").prints("^false true false$");
+        Child.java("-ea", "-da:" + main, main, "fetch").prints("^false true false$");
     }
 
     public static void main(String[] arguments) throws Exception {

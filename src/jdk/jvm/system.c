@@ -1,6 +1,8 @@
 // system.c: the JVM_* functions behind System, Runtime, Shutdown and jdk.internal.misc.VM.
+#include <math.h>
 #include <stdio.h>
 
+#include "base/cgroup.h"
 #include "base/os.h"
 #include "heap/heap.h"
 #include "jdk/arguments.h"
@@ -93,6 +95,11 @@ JVM_EXPORT jint JVM_ActiveProcessorCount(void) {
 
 JVM_EXPORT jboolean JVM_IsUseContainerSupport(void) {
     return JNI_TRUE;
+}
+
+// Later updates of 17 ask this.
+JVM_EXPORT jboolean JVM_IsContainerized(void) {
+    return isfinite(cgroup_memory_limit("")) || isfinite(cgroup_cpu_limit(""));
 }
 
 JVM_EXPORT jboolean JVM_SupportsCX8(void) {
