@@ -22,14 +22,16 @@ static const struct class *load(struct verifier_host *host, const char *text, si
 }
 
 static struct verdict run_verifier(struct thread *thread, struct class *class) {
-    if (class->major_version >= JAVA_6_VERSION) {
-        struct vm_host host = {{load, STEP_LIMIT}, thread, class->loader};
-        struct verdict verdict = verifier_check_types(&host.host, class);
-        // Version 50 need not have a StackMapTable, nor a right one (JVMS 4.10).
-        if (!verdict.message || class->major_version > JAVA_6_VERSION) return verdict;
-        free(verdict.message);
+    if (class->major_version < JAVA_6_VERSION) return verifier_infer_types(thread, class);
+    struct vm_host host = {{load, STEP_LIMIT}, thread, class->loader};
+    struct verdict verdict = verifier_check_types(&host.host, class);
+    if (verdict.message && class->major_version == JAVA_6_VERSION) {
+        // Its StackMapTable may be missing or wrong (JVMS 4.10). The first message is the better.
+        struct verdict second_opinion = verifier_infer_types(thread, class);
+        verdict.kind = second_opinion.kind;
+        free(second_opinion.message);
     }
-    return verifier_infer_types(thread, class);
+    return verdict;
 }
 
 bool class_verify(struct thread *thread, struct class *class) {

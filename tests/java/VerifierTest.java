@@ -233,10 +233,11 @@ public class VerifierTest {
     }
 
     static void oldVersions() throws Exception {
+        rejects(method(49, "()V", "iconst_0 fneg"),
+                "(class: T, method: m signature: ()V) Expecting to find float on stack");
+        rejects(method(50, "()V", "iconst_0 fneg"), "Bad type on operand stack");
         for (int version : new int[] {49, 50}) {
             method(version, "()V", "goto a a: jsr b return b: astore_0 ret 0").load();
-            rejects(method(version, "()V", "iconst_0 fneg"),
-                    "(class: T, method: m signature: ()V) Expecting to find float on stack");
             rejects(method(version, "()V", "ldc text invokevirtual java/lang/Object.finalize:()V return"),
                     "Bad access to protected data");
             fails(NoClassDefFoundError.class,
