@@ -23,9 +23,13 @@ static struct member take_member(struct reader *reader, const char *kind, const 
 
 static void check_distinct(struct reader *reader, const char *kind, struct key_list *all) {
     const uint64_t *twice = find_duplicate(all);
-    REQUIRE(reader, !twice, "Duplicate %s name \"%.*s\" with signature \"%.*s\"", kind,
-            UTF8_ARGUMENTS(utf8_at(reader->file, (unsigned)(*twice >> 16))),
-            UTF8_ARGUMENTS(utf8_at(reader->file, (uint16_t)*twice)));
+    if (!twice) return;
+    struct utf8 descriptor = utf8_at(reader->file, (uint16_t)*twice);
+    char *dotted = ARENA_NEW(&reader->scratch, char, descriptor.length + 1);
+    for (int i = 0; i < descriptor.length; i++)
+        dotted[i] = descriptor.text[i] == '/' ? '.' : descriptor.text[i];
+    REQUIRE(reader, false, "Duplicate %s name \"%.*s\" with signature \"%s\"", kind,
+            UTF8_ARGUMENTS(utf8_at(reader->file, (unsigned)(*twice >> 16))), dotted);
 }
 
 static bool has_all(unsigned flags, unsigned wanted) {
