@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 enum {
-    CODE_BYTES_PER_DATA_BYTE = 4,
     // Pages count as resident once for each view, so the writable one is dropped this often.
     RELEASE_INTERVAL_BYTES = 256 * 1024,
     BREAKPOINT = 0xcc,
@@ -14,79 +13,73 @@ enum {
 
 static const uint32_t NO_ROOM = UINT32_MAX;
 
-static void area_init(struct code_area *area, uint8_t *base, uint32_t first_byte, uint32_t bytes) {
-    *area = (struct code_area){.base = base, .capacity_bytes = bytes};
-    VECTOR_PUSH(&area->holes, (struct byte_range){first_byte, bytes});
-}
-
-static void remove_hole(struct code_area *area, uint32_t index) {
-    struct byte_range *hole = &area->holes.items[index];
-    memmove(hole, hole + 1, (--area->holes.count - index) * sizeof *hole);
+static void remove_hole(struct code_cache *cache, uint32_t index) {
+    struct byte_range *hole = &cache->holes.items[index];
+    memmove(hole, hole + 1, (--cache->holes.count - index) * sizeof *hole);
 }
 
 // First fit by address keeps live code dense.
-static uint32_t area_allocate(struct code_area *area, size_t bytes) {
-    for (uint32_t i = 0; i < area->holes.count; i++) {
-        struct byte_range *hole = &area->holes.items[i];
+static uint32_t take_range(struct code_cache *cache, size_t bytes) {
+    for (uint32_t i = 0; i < cache->holes.count; i++) {
+        struct byte_range *hole = &cache->holes.items[i];
         if (hole->end - hole->start < bytes) continue;
         uint32_t start = hole->start;
         hole->start += bytes;
-        area->used_bytes += bytes;
-        if (hole->start == hole->end) remove_hole(area, i);
+        cache->used_bytes += bytes;
+        if (hole->start == hole->end) remove_hole(cache, i);
         return start;
     }
     return NO_ROOM;
 }
 
-static void area_free(struct code_area *area, uint32_t start, size_t bytes) {
-    area->used_bytes -= bytes;
+static void return_range(struct code_cache *cache, uint32_t start, size_t bytes) {
+    cache->used_bytes -= bytes;
     struct byte_range freed = {start, start + bytes};
-    uint32_t index = area->holes.count;
-    VECTOR_PUSH(&area->holes, freed);
-    struct byte_range *holes = area->holes.items;
+    uint32_t index = cache->holes.count;
+    VECTOR_PUSH(&cache->holes, freed);
+    struct byte_range *holes = cache->holes.items;
     for (; index > 0 && holes[index - 1].start > start; index--) holes[index] = holes[index - 1];
     holes[index] = freed;
-    if (index + 1 < area->holes.count && holes[index + 1].start == freed.end) {
+    if (index + 1 < cache->holes.count && holes[index + 1].start == freed.end) {
         holes[index].end = holes[index + 1].end;
-        remove_hole(area, index + 1);
+        remove_hole(cache, index + 1);
     }
     if (index > 0 && holes[index - 1].end == start) {
         holes[index - 1].end = holes[index].end;
-        remove_hole(area, index);
+        remove_hole(cache, index);
     }
 }
 
-static size_t private_bytes_for(size_t code_bytes) {
-    return code_bytes + code_bytes / CODE_BYTES_PER_DATA_BYTE + code_bytes / CODE_ALIGNMENT / 8;
+static size_t bytes_with_start_bits(size_t code_bytes) {
+    return code_bytes + code_bytes / CODE_ALIGNMENT / 8;
 }
 
 bool code_cache_init(struct code_cache *cache, size_t code_bytes) {
     code_bytes = align_up(code_bytes, 64 * KB);
-    size_t data_bytes = code_bytes / CODE_BYTES_PER_DATA_BYTE;
     int read_write = PROT_READ | PROT_WRITE, anonymous = MAP_ANONYMOUS | MAP_NORESERVE;
     uint8_t *base =
-        mmap(NULL, private_bytes_for(code_bytes), read_write, MAP_PRIVATE | anonymous, -1, 0);
+        mmap(NULL, bytes_with_start_bits(code_bytes), read_write, MAP_PRIVATE | anonymous, -1, 0);
     uint8_t *writable = mmap(NULL, code_bytes, read_write, MAP_SHARED | anonymous, -1, 0);
     // With an old size of zero, mremap makes a second view of a shared mapping.
     if (base == MAP_FAILED || writable == MAP_FAILED ||
         mremap(writable, 0, code_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, base) == MAP_FAILED ||
         mprotect(base, code_bytes, PROT_READ | PROT_EXEC) != 0) {
-        if (base != MAP_FAILED) munmap(base, private_bytes_for(code_bytes));
+        if (base != MAP_FAILED) munmap(base, bytes_with_start_bits(code_bytes));
         if (writable != MAP_FAILED) munmap(writable, code_bytes);
         return false;
     }
-    *cache = (struct code_cache){.writable = writable,
-                                 .starts = (uint64_t *)(base + code_bytes + data_bytes)};
-    area_init(&cache->code, base, CODE_ALIGNMENT, code_bytes);
-    area_init(&cache->data, base + code_bytes, 0, data_bytes);
+    *cache = (struct code_cache){.executable = base,
+                                 .writable = writable,
+                                 .capacity_bytes = code_bytes,
+                                 .starts = (uint64_t *)(base + code_bytes)};
+    VECTOR_PUSH(&cache->holes, (struct byte_range){CODE_ALIGNMENT, code_bytes});
     return true;
 }
 
 void code_cache_destroy(struct code_cache *cache) {
-    munmap(cache->code.base, private_bytes_for(cache->code.capacity_bytes));
-    munmap(cache->writable, cache->code.capacity_bytes);
-    VECTOR_FREE(&cache->code.holes);
-    VECTOR_FREE(&cache->data.holes);
+    munmap(cache->executable, bytes_with_start_bits(cache->capacity_bytes));
+    munmap(cache->writable, cache->capacity_bytes);
+    VECTOR_FREE(&cache->holes);
 }
 
 static size_t block_bytes(size_t code_bytes) {
@@ -99,38 +92,29 @@ static void flip_start_bit(struct code_cache *cache, uint32_t start) {
 }
 
 const uint8_t *code_cache_allocate(struct code_cache *cache, size_t bytes, void *owner) {
-    uint32_t start = area_allocate(&cache->code, block_bytes(bytes));
+    uint32_t start = take_range(cache, block_bytes(bytes));
     if (start == NO_ROOM) return NULL;
     if (cache->unreleased_bytes >= RELEASE_INTERVAL_BYTES) {
-        madvise(cache->writable, cache->code.capacity_bytes, MADV_DONTNEED);
+        madvise(cache->writable, cache->capacity_bytes, MADV_DONTNEED);
         cache->unreleased_bytes = 0;
     }
     cache->unreleased_bytes += bytes;
     memcpy(cache->writable + start - sizeof owner, &owner, sizeof owner);
     flip_start_bit(cache, start);
-    return cache->code.base + start;
+    return cache->executable + start;
 }
 
 void code_cache_free(struct code_cache *cache, const uint8_t *code, size_t bytes) {
     if (TENURE_ASSERTS) memset(code_cache_writable(cache, code), BREAKPOINT, bytes);
-    flip_start_bit(cache, code - cache->code.base);
-    area_free(&cache->code, code - cache->code.base, block_bytes(bytes));
-}
-
-void *code_cache_allocate_data(struct code_cache *cache, size_t bytes) {
-    uint32_t start = area_allocate(&cache->data, align_up(bytes, 8));
-    return start == NO_ROOM ? NULL : cache->data.base + start;
-}
-
-void code_cache_free_data(struct code_cache *cache, void *data, size_t bytes) {
-    area_free(&cache->data, (uint8_t *)data - cache->data.base, align_up(bytes, 8));
+    flip_start_bit(cache, code - cache->executable);
+    return_range(cache, code - cache->executable, block_bytes(bytes));
 }
 
 void *code_cache_owner(const struct code_cache *cache, const void *pc) {
-    size_t bit = ((const uint8_t *)pc - cache->code.base) / CODE_ALIGNMENT;
+    size_t bit = ((const uint8_t *)pc - cache->executable) / CODE_ALIGNMENT;
     size_t word = bit / 64;
     uint64_t starts = LOAD_RELAXED(&cache->starts[word]) & UINT64_MAX >> (63 - bit % 64);
     while (!starts) starts = LOAD_RELAXED(&cache->starts[--word]);
     size_t start = (word * 64 + 63 - __builtin_clzll(starts)) * CODE_ALIGNMENT;
-    return ((void **)(cache->code.base + start))[-1];
+    return ((void **)(cache->executable + start))[-1];
 }

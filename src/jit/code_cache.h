@@ -1,7 +1,7 @@
-// code_cache.h: the bounded memory that holds machine code and the data it addresses directly.
+// code_cache.h: the bounded memory that holds machine code.
 //
-// Code pages are mapped twice: once to run and once to write, never both. The data area follows
-// the executable view, so all of the cache is within reach of a 32-bit displacement.
+// Code pages are mapped twice: once to run and once to write, never both. All of the cache is
+// within reach of a 32-bit displacement.
 //
 // The caller serializes allocation and freeing. code_cache_owner takes no lock.
 #pragma once
@@ -14,20 +14,15 @@ struct byte_range {
     uint32_t start, end;
 };
 
-struct code_area {
-    uint8_t *base;
+struct code_cache {
+    uint8_t *executable, *writable;
     uint32_t capacity_bytes, used_bytes;
     VECTOR(struct byte_range) holes; // sorted, and never adjacent
-};
-
-struct code_cache {
-    struct code_area code, data;
-    uint8_t *writable;
-    uint64_t *starts; // a bit per CODE_ALIGNMENT bytes, set where a block begins
+    uint64_t *starts;                // a bit per CODE_ALIGNMENT bytes, set where a block begins
     size_t unreleased_bytes;
 };
 
-// Returns false if the address space cannot be had. `code_bytes` is at most 1.5 GB.
+// Returns false if the address space cannot be had. `code_bytes` is below 2 GB.
 bool code_cache_init(struct code_cache *cache, size_t code_bytes);
 void code_cache_destroy(struct code_cache *cache);
 
@@ -36,15 +31,11 @@ const uint8_t *code_cache_allocate(struct code_cache *cache, size_t bytes, void 
 void code_cache_free(struct code_cache *cache, const uint8_t *code, size_t bytes);
 
 static inline uint8_t *code_cache_writable(const struct code_cache *cache, const uint8_t *code) {
-    return cache->writable + (code - cache->code.base);
+    return cache->writable + (code - cache->executable);
 }
 
-// Returns 8-aligned memory, or NULL if the cache is full.
-void *code_cache_allocate_data(struct code_cache *cache, size_t bytes);
-void code_cache_free_data(struct code_cache *cache, void *data, size_t bytes);
-
 static inline bool code_cache_contains(const struct code_cache *cache, const void *pc) {
-    return (uintptr_t)pc - (uintptr_t)cache->code.base < cache->code.capacity_bytes;
+    return (uintptr_t)pc - (uintptr_t)cache->executable < cache->capacity_bytes;
 }
 
 // Returns the owner of the live block that holds `pc`.

@@ -4,15 +4,14 @@
 #include "class/class.h"
 
 struct jit_method {
-    struct trap_log *traps; // belongs to traps.c
-
     // Hints, updated without a lock.
-    uint32_t ticks;      // entries and backward branches in the interpreter, as last reported
-    uint32_t loop_ticks; // the part of those that was reported from a loop
+    uint32_t reports;          // that its countdown had run out
+    uint32_t loop_ticks;       // backward branches since the interpreter last entered it
+    uint32_t invocations_seen; // at the last report from a loop
 
-    // Guarded by jit_lock.
+    // Changed under jit_lock.
     struct compiled_code *loop_entries; // code that takes over a running loop
-    uint32_t discard_count;
+    uint32_t retirements, failures;     // of its code: for any cause, and for a trap
     bool queued, loop_queued;
     bool refused, loop_refused; // the compiler failed, or was told to leave the method alone
 };

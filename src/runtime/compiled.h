@@ -56,6 +56,5 @@ struct object *compiled_frame_local(const struct compiled_frame *frame, unsigned
 // the class can have instances; the second after the target is stored.
 void jit_class_added(struct thread *thread, struct class *class);
 void jit_call_site_changed(struct thread *thread, struct handle *call_site);
-// With the world stopped and the hierarchy lock held, before the classes that are class_is_dead
-// are freed.
+// In the pause that found classes dead: frees the code that mentions them.
 void jit_classes_unloaded(void);

@@ -2,28 +2,9 @@
 
 #include <string.h>
 
-enum { LONGEST_INSTRUCTION_BYTES = 15, SHORT_JUMP_BYTES = 2, REX = 0x40, MOD_REGISTER = 0xc0 };
+#include "jit/x64/assembler_item.h"
 
-enum item_kind { ITEM_JUMP, ITEM_ALIGN, ITEM_TO_LABEL, ITEM_TO_ADDRESS, ITEM_DISTANCE };
-
-// Bytes to be inserted before bytes[offset].
-struct asm_item {
-    uint32_t offset;
-    uint32_t inserted_bytes; // by this item and all before it
-    uint8_t kind;
-    uint8_t size;
-    uint8_t cc;
-    uint8_t trailing_bytes; // of the instruction, after a displacement
-    uint32_t target;        // a label's id, an index into `addresses`, or an alignment
-    uint32_t limit_or_base;
-};
-
-struct asm_position {
-    uint32_t offset;
-    uint32_t items_before;
-};
-
-static const uint32_t UNBOUND = UINT32_MAX;
+enum { LONGEST_INSTRUCTION_BYTES = 15, REX = 0x40, MOD_REGISTER = 0xc0 };
 
 static inline void reserve(struct assembler *as, size_t bytes) {
     while (UNLIKELY(as->bytes.capacity - as->bytes.count < bytes))
@@ -46,7 +27,10 @@ void asm_data(struct assembler *as, const void *data, size_t bytes) {
 }
 
 static void add_item(struct assembler *as, struct asm_item item) {
-    item.offset = as->bytes.count;
+    item.section = as->section;
+    item.lead_start = as->itemized_bytes;
+    item.lead_bytes = as->bytes.count - as->itemized_bytes;
+    as->itemized_bytes = as->bytes.count;
     ARENA_PUSH(as->arena, &as->items, item);
 }
 
@@ -56,20 +40,19 @@ struct operand at_address(struct assembler *as, const void *address) {
                             (int32_t)as->addresses.count - 1};
 }
 
-struct label asm_new_label(struct assembler *as) {
-    ARENA_PUSH(as->arena, &as->labels, (struct asm_position){UNBOUND, 0});
-    return (struct label){as->labels.count};
+void asm_switch_section(struct assembler *as, uint32_t section) {
+    if (as->bytes.count > as->itemized_bytes) add_item(as, (struct asm_item){.kind = ITEM_NOTHING});
+    as->section = section;
+    as->last_section = MAX(as->last_section, section);
 }
 
 void asm_bind(struct assembler *as, struct label label) {
-    struct asm_position *position = &as->labels.items[label.id - 1];
-    ASSERT(position->offset == UNBOUND, "a label was bound twice");
-    *position = (struct asm_position){as->bytes.count, as->items.count};
+    add_item(as, (struct asm_item){.kind = ITEM_LABEL, .target = label.id});
 }
 
 struct label asm_here(struct assembler *as) {
     struct label label = asm_new_label(as);
-    asm_bind(as, label);
+    add_item(as, (struct asm_item){.kind = ITEM_LABEL, .target = label.id, .reached = true});
     return label;
 }
 
@@ -106,108 +89,6 @@ void asm_jump_address(struct assembler *as, const void *address) {
 void asm_call_address(struct assembler *as, const void *address) {
     asm_data(as, "\xe8", 1);
     put_relative(as, at_address(as, address), 0);
-}
-
-static uint32_t inserted_before(const struct assembler *as, uint32_t item_index) {
-    return item_index ? as->items.items[item_index - 1].inserted_bytes : 0;
-}
-
-uint32_t asm_label_offset(const struct assembler *as, struct label label) {
-    struct asm_position position = as->labels.items[label.id - 1];
-    CHECK(position.offset != UNBOUND, "a label was never bound");
-    return position.offset + inserted_before(as, position.items_before);
-}
-
-static int64_t distance_from_end(const struct assembler *as, const struct asm_item *item) {
-    int64_t end = item->offset + item->inserted_bytes + item->trailing_bytes;
-    return asm_label_offset(as, (struct label){item->target}) - end;
-}
-
-static void place_items(struct assembler *as) {
-    uint32_t inserted_bytes = 0;
-    for (uint32_t i = 0; i < as->items.count; i++) {
-        struct asm_item *item = &as->items.items[i];
-        if (item->kind == ITEM_ALIGN) {
-            uint32_t padding_bytes = -(item->offset + inserted_bytes) & (item->target - 1);
-            item->size = padding_bytes <= item->limit_or_base ? padding_bytes : 0;
-        }
-        item->inserted_bytes = inserted_bytes += item->size;
-    }
-}
-
-// Jumps only ever grow, so this ends.
-uint32_t asm_layout(struct assembler *as) {
-    for (bool grew = true; grew;) {
-        place_items(as);
-        grew = false;
-        for (uint32_t i = 0; i < as->items.count; i++) {
-            struct asm_item *item = &as->items.items[i];
-            if (item->kind != ITEM_JUMP || item->size != SHORT_JUMP_BYTES) continue;
-            if (fits_int8(distance_from_end(as, item))) continue;
-            item->size = item->cc == CC_ALWAYS ? 5 : 6;
-            grew = true;
-        }
-    }
-    return as->bytes.count + inserted_before(as, as->items.count);
-}
-
-static void write_int32(uint8_t *to, int64_t value) {
-    CHECK(fits_int32(value), "a displacement does not reach");
-    memcpy(to, &(int32_t){(int32_t)value}, 4);
-}
-
-static void write_no_ops(uint8_t *to, unsigned bytes) {
-    static const char *const NO_OPS[] = {"\x90",
-                                         "\x66\x90",
-                                         "\x0f\x1f\x00",
-                                         "\x0f\x1f\x40\x00",
-                                         "\x0f\x1f\x44\x00\x00",
-                                         "\x66\x0f\x1f\x44\x00\x00",
-                                         "\x0f\x1f\x80\x00\x00\x00\x00",
-                                         "\x0f\x1f\x84\x00\x00\x00\x00\x00",
-                                         "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00"};
-    for (unsigned size; bytes; to += size, bytes -= size) {
-        size = MIN(bytes, COUNT_OF(NO_OPS));
-        memcpy(to, NO_OPS[size - 1], size);
-    }
-}
-
-static void write_jump(uint8_t *to, const struct asm_item *jump, int64_t distance) {
-    if (jump->size == SHORT_JUMP_BYTES) {
-        to[0] = jump->cc == CC_ALWAYS ? 0xeb : 0x70 + jump->cc;
-        to[1] = (uint8_t)distance;
-        return;
-    }
-    if (jump->cc != CC_ALWAYS) *to++ = 0x0f;
-    *to++ = jump->cc == CC_ALWAYS ? 0xe9 : 0x80 + jump->cc;
-    write_int32(to, distance);
-}
-
-void asm_write(const struct assembler *as, uint8_t *buffer, const uint8_t *runs_at) {
-    uint8_t *to = buffer;
-    uint32_t copied_bytes = 0;
-    for (uint32_t i = 0; i < as->items.count; i++) {
-        const struct asm_item *item = &as->items.items[i];
-        if (item->offset > copied_bytes)
-            to = mempcpy(to, as->bytes.items + copied_bytes, item->offset - copied_bytes);
-        copied_bytes = item->offset;
-        switch ((enum item_kind)item->kind) {
-        case ITEM_JUMP: write_jump(to, item, distance_from_end(as, item)); break;
-        case ITEM_ALIGN: write_no_ops(to, item->size); break;
-        case ITEM_TO_LABEL: write_int32(to, distance_from_end(as, item)); break;
-        case ITEM_TO_ADDRESS:
-            write_int32(to, (intptr_t)as->addresses.items[item->target] -
-                                (intptr_t)(runs_at + (to - buffer) + 4 + item->trailing_bytes));
-            break;
-        case ITEM_DISTANCE:
-            write_int32(to, (int64_t)asm_label_offset(as, (struct label){item->target}) -
-                                asm_label_offset(as, (struct label){item->limit_or_base}));
-            break;
-        }
-        to += item->size;
-    }
-    if (as->bytes.count > copied_bytes)
-        memcpy(to, as->bytes.items + copied_bytes, as->bytes.count - copied_bytes);
 }
 
 // The fourth bit of a register's number. NO_REGISTER has none.
@@ -444,7 +325,7 @@ static void encode_sse(struct assembler *as, enum encoding op, enum width width,
     ASSERT(width != W256, "256-bit vectors need AVX");
     if (first != NO_REGISTER && first != reg) {
         if (is_register(rm, reg)) {
-            ASSERT(op & COMMUTES, "the copy would overwrite the second operand");
+            ASSERT(op & SYMMETRIC, "the copy would overwrite the second operand");
             rm = in_register(first);
         } else {
             asm_copy(as, W128, reg, first);

@@ -1,8 +1,10 @@
 // assembler.h: encodes x86-64 instructions.
 //
 // Bytes whose value depends on where things end up (jumps, alignment, displacements relative to
-// the instruction pointer) are kept as items beside the buffer. asm_layout gives each jump the
-// shortest form that reaches, so a position is known only through a label, and only after layout.
+// the instruction pointer) are kept as items beside the buffer. Code may be added to numbered
+// sections in any order. asm_layout strings them together, removes the jumps that it can, and gives
+// the rest the shortest form that reaches. So a position is known only through a label, and only
+// after layout; and code must not run off the end of a section.
 #pragma once
 
 #include "base/vector.h"
@@ -40,7 +42,7 @@ enum {
     DIGIT = 1 << 12,         // times the n of "/n"
     HAS_BYTE_FORM = 1 << 15, // clearing the opcode's low bit gives the 8-bit instruction
     BYTE_SOURCE = 1 << 16,   // the r/m operand is 8 bits whatever the width
-    COMMUTES = 1 << 17,
+    SYMMETRIC = 1 << 17,
 };
 
 // clang-format off
@@ -69,13 +71,13 @@ enum encoding {
     X_SHRX = PREFIX_F2 | MAP_0F38 | 0xf7, X_FMADD231S = PREFIX_66 | MAP_0F38 | 0xb9,
     // asm_sse. These take a prefix: F3 for a float, F2 for a double, none or 66 for vectors of them.
     X_FLOAD = MAP_0F | 0x10, X_FSTORE = MAP_0F | 0x11, X_FSQRT = MAP_0F | 0x51,
-    X_FADD = MAP_0F | COMMUTES | 0x58, X_FMUL = MAP_0F | COMMUTES | 0x59, X_FSUB = MAP_0F | 0x5c,
+    X_FADD = MAP_0F | SYMMETRIC | 0x58, X_FMUL = MAP_0F | SYMMETRIC | 0x59, X_FSUB = MAP_0F | 0x5c,
     X_FDIV = MAP_0F | 0x5e, X_FMIN = MAP_0F | 0x5d, X_FMAX = MAP_0F | 0x5f,
     X_FCONVERT = MAP_0F | 0x5a, X_FROM_INTEGER = MAP_0F | 0x2a, X_TRUNCATE = MAP_0F | 0x2c,
     // asm_sse, complete.
     X_MOVAPS = MAP_0F | 0x28, X_UCOMISS = MAP_0F | 0x2e, X_UCOMISD = PREFIX_66 | X_UCOMISS,
-    X_ANDPS = MAP_0F | COMMUTES | 0x54, X_ORPS = MAP_0F | COMMUTES | 0x56,
-    X_XORPS = MAP_0F | COMMUTES | 0x57,
+    X_ANDPS = MAP_0F | SYMMETRIC | 0x54, X_ORPS = MAP_0F | SYMMETRIC | 0x56,
+    X_XORPS = MAP_0F | SYMMETRIC | 0x57,
     X_MOVD_TO_XMM = PREFIX_66 | MAP_0F | 0x6e, X_MOVD_FROM_XMM = PREFIX_66 | MAP_0F | 0x7e,
     X_ROUNDSD = PREFIX_66 | MAP_0F3A | 0x0b,
 };
@@ -98,9 +100,12 @@ struct operand {
 struct assembler {
     struct arena *arena;
     bool use_avx;
+    uint32_t section, last_section;
+    uint32_t itemized_bytes; // those before here belong to items
+    uint32_t label_count;
+    uint32_t *label_items; // after layout: by label, the index of its item
     VECTOR(uint8_t) bytes;
     VECTOR(struct asm_item) items;
-    VECTOR(struct asm_position) labels;
     VECTOR(const void *) addresses;
 };
 
@@ -145,8 +150,14 @@ static inline bool is_register(struct operand operand, enum reg reg) {
 // Here and below, an `address` must lie within 2 GB of where the code will run.
 struct operand at_address(struct assembler *as, const void *address);
 
-struct label asm_new_label(struct assembler *as);
+void asm_switch_section(struct assembler *as, uint32_t section);
+
+static inline struct label asm_new_label(struct assembler *as) {
+    return (struct label){++as->label_count};
+}
+
 void asm_bind(struct assembler *as, struct label label);
+// A bound label that counts as reachable even if no instruction names it.
 struct label asm_here(struct assembler *as);
 // Pads with no-ops, unless that would take more than `max_padding_bytes`.
 void asm_align(struct assembler *as, unsigned alignment, unsigned max_padding_bytes);

@@ -1,0 +1,50 @@
+// stubs.h: the fixed routines through which compiled code is entered, and calls the runtime.
+//
+// A stub that calls C first points `thread->compiled_exit` at its own return address, and unwinds
+// instead of returning if C left an exception.
+#pragma once
+
+#include "jit/code_cache.h"
+#include "runtime/compiled.h"
+
+// Slow paths take their arguments from slow_argument_slot, keep every register but SCRATCH, and
+// leave their result in it.
+enum slow_path {
+    SLOW_POLL,
+    SLOW_NEW,           // type id, bytes
+    SLOW_NEW_ARRAY,     // type id, length
+    SLOW_MONITOR_ENTER, // object
+    // These reach no safepoint.
+    SLOW_MONITOR_EXIT, // object: whether the thread held it
+    SLOW_MONITOR_WAKE, // object
+    SLOW_IS_SUBTYPE,   // class, supertype
+    SLOW_SATB_ENQUEUE, // object
+    SLOW_PATH_COUNT
+};
+
+typedef union slot entry_stub(struct thread *thread, struct method *method,
+                              const union slot *arguments, const void *entry);
+
+struct stubs {
+    const uint8_t *start;
+    uint32_t bytes;
+    entry_stub *enter, *enter_with_stack_arguments;
+    const void *call_runtime;   // SCRATCH is a C function that takes a thread and the arguments
+    const void *call_interface; // METHOD_REGISTER is the interface's method
+    const void *slow_paths[SLOW_PATH_COUNT];
+    // Jumped to with only the return address left of the frame.
+    const void *stack_overflow, *unwind;
+    // Called by a failed guard and by a return hook; never returns.
+    const void *deoptimize;
+    // Where deoptimization goes on, with a `struct resumption` on top of the return address.
+    const void *resume, *leave_loop_entry;
+};
+
+struct resumption {
+    union slot result;
+    struct frame *base;
+};
+
+extern struct stubs stubs;
+
+void stubs_generate(struct code_cache *cache);
