@@ -64,19 +64,25 @@ static void move_threshold(size_t needed_bytes) {
 
 void classes_collection_finished(bool unloading) {
     if (!unloading) return;
-    forget_dying_groups();
+    if (dying_groups) {
+        forget_dying_groups();
+        jit_classes_unloaded();
+    }
     move_threshold(0);
 }
 
 void classes_purge(struct thread *thread) {
     if (LIKELY(!LOAD_RELAXED(&dead_groups))) return;
     thread_lock(thread, &hierarchy_lock);
+    // A running thread may be looking at a dead class that it found by its type id or its links.
     world_stop(thread);
     struct class_group *groups = dead_groups;
     STORE_RELAXED(&dead_groups, NULL);
-    for (const struct class_group *group = groups; group; group = group->next)
+    for (const struct class_group *group = groups; group; group = group->next) {
         hierarchy_remove(group);
-    jit_classes_unloaded();
+        for (const struct class *class = group->classes; class; class = class->next_in_group)
+            type_classes[class->type_id] = NULL;
+    }
     world_resume(thread);
     pthread_mutex_unlock(&hierarchy_lock);
 
