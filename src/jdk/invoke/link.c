@@ -70,7 +70,7 @@ bool link_polymorphic_call(struct thread *thread, struct class *from, struct met
         return false;
     union slot adapter =
         CALL(thread, link_method(thread), ref_slot(class_mirror(from)),
-             int_slot(REFERENCE_INVOKE_VIRTUAL), ref_slot(class_mirror(declared->holder)),
+             int_slot(HANDLE_INVOKE_VIRTUAL), ref_slot(class_mirror(declared->holder)),
              ref_slot(deref(name)), ref_slot(deref(type)), ref_slot(deref(appendix_box)));
     if (!accept_adapter(thread, from, adapter.ref, appendix_box, target)) return false;
     target->dispatch = DISPATCH_DIRECT; // the adapter's first argument is the receiver
@@ -132,10 +132,10 @@ static bool resolve_bootstrap(struct thread *thread, struct class *from, unsigne
            hold(thread, &bootstrap->arguments, static_arguments(thread, from, arguments));
 }
 
-#define BOOTSTRAP_SLOTS(from, index, bootstrap)                                            \
-    ref_slot(class_mirror(from)), int_slot((int32_t)(index)),                              \
-        ref_slot(deref((bootstrap).method)), ref_slot(deref((bootstrap).name)),            \
-        ref_slot(deref((bootstrap).type)), ref_slot(deref((bootstrap).arguments))
+#define BOOTSTRAP_SLOTS(from, index, bootstrap)                                                    \
+    ref_slot(class_mirror(from)), int_slot((int32_t)(index)), ref_slot(deref((bootstrap).method)), \
+        ref_slot(deref((bootstrap).name)), ref_slot(deref((bootstrap).type)),                      \
+        ref_slot(deref((bootstrap).arguments))
 
 // JVMS 5.4.3.6: only an Error escapes as it is.
 static void wrap_bootstrap_failure(struct thread *thread) {
@@ -189,7 +189,7 @@ static bool check_reference_tag(struct thread *thread, const struct class *from,
 
 static struct object *handle_constant(struct thread *thread, struct class *from, unsigned index) {
     const uint8_t *entry = constant_data(from, index);
-    enum reference_kind kind = entry[0];
+    enum handle_kind kind = entry[0];
     unsigned member_index = read_u2(entry + 1);
     struct member_reference member = constant_member(from, member_index);
     struct member_query query = {.class = resolve_class(thread, from, member.class_index),

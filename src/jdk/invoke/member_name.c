@@ -53,41 +53,40 @@ static int32_t flags_of(struct object *member_name) {
     return FIELD(int32_t, member_name, member_flags());
 }
 
-static enum reference_kind kind_of(struct object *member_name) {
+static enum handle_kind kind_of(struct object *member_name) {
     return flags_of(member_name) >> KIND_SHIFT & KIND_MASK;
 }
 
 static void set_target(struct object *member_name, const struct class *class, void *target,
-                       enum reference_kind kind, int32_t flags) {
+                       enum handle_kind kind, int32_t flags) {
     set_ref_field(member_name, member_class(), class_mirror(class));
     FIELD(void *, member_name, member_target()) = target;
     FIELD(int32_t, member_name, member_flags()) = flags | (int32_t)kind << KIND_SHIFT;
 }
 
 static void set_field(struct object *member_name, struct field *field, bool is_setter) {
-    enum reference_kind kind = field->access & ACC_STATIC
-                                   ? (is_setter ? REFERENCE_PUT_STATIC : REFERENCE_GET_STATIC)
-                                   : (is_setter ? REFERENCE_PUT_FIELD : REFERENCE_GET_FIELD);
+    enum handle_kind kind = field->access & ACC_STATIC
+                                ? (is_setter ? HANDLE_PUT_STATIC : HANDLE_GET_STATIC)
+                                : (is_setter ? HANDLE_PUT_FIELD : HANDLE_GET_FIELD);
     set_target(member_name, field->holder, field, kind,
                IS_FIELD | (field->access & FIELD_MODIFIERS) |
                    (field_is_trusted_final(field) ? IS_TRUSTED_FINAL : 0));
 }
 
 // The cheapest kind of call that is right for `method`, when it is named through `named`.
-static enum reference_kind call_kind(const struct method *method, const struct class *named) {
-    if (method->access & ACC_STATIC) return REFERENCE_INVOKE_STATIC;
+static enum handle_kind call_kind(const struct method *method, const struct class *named) {
+    if (method->access & ACC_STATIC) return HANDLE_INVOKE_STATIC;
     if (method->vtable_index == NO_VTABLE_INDEX ||
         ((method->access | method->holder->access) & ACC_FINAL))
-        return REFERENCE_INVOKE_SPECIAL;
-    return class_is_interface(named) && class_is_interface(method->holder)
-               ? REFERENCE_INVOKE_INTERFACE
-               : REFERENCE_INVOKE_VIRTUAL;
+        return HANDLE_INVOKE_SPECIAL;
+    return class_is_interface(named) && class_is_interface(method->holder) ? HANDLE_INVOKE_INTERFACE
+                                                                           : HANDLE_INVOKE_VIRTUAL;
 }
 
 static void set_method(struct object *member_name, struct method *method, const struct class *named,
-                       enum reference_kind kind) {
+                       enum handle_kind kind) {
     // The library expects a virtual call to name a class, even for a method that an interface has.
-    bool inherited = kind == REFERENCE_INVOKE_VIRTUAL && class_is_interface(method->holder);
+    bool inherited = kind == HANDLE_INVOKE_VIRTUAL && class_is_interface(method->holder);
     set_target(member_name, inherited ? named : method->holder, method, kind,
                (method->name == SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD) |
                    (method->access & METHOD_MODIFIERS) |
@@ -112,18 +111,18 @@ HANDLE_NATIVE(init_member, "init") {
     return NO_RESULT;
 }
 
-struct resolved_member resolve_reference(struct thread *thread, enum reference_kind kind,
+struct resolved_member resolve_reference(struct thread *thread, enum handle_kind kind,
                                          struct member_query query) {
     static const uint8_t opcodes[] = {
-        [REFERENCE_INVOKE_VIRTUAL] = OP_INVOKEVIRTUAL,
-        [REFERENCE_INVOKE_STATIC] = OP_INVOKESTATIC,
-        [REFERENCE_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
-        [REFERENCE_NEW_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
-        [REFERENCE_INVOKE_INTERFACE] = OP_INVOKEINTERFACE,
+        [HANDLE_INVOKE_VIRTUAL] = OP_INVOKEVIRTUAL,
+        [HANDLE_INVOKE_STATIC] = OP_INVOKESTATIC,
+        [HANDLE_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
+        [HANDLE_NEW_INVOKE_SPECIAL] = OP_INVOKESPECIAL,
+        [HANDLE_INVOKE_INTERFACE] = OP_INVOKEINTERFACE,
     };
     if (class_is_array(query.class)) query.class = core_classes.object;
     if (!class_link(thread, query.class)) return (struct resolved_member){0};
-    if (reference_is_field(kind)) {
+    if (handle_kind_is_field(kind)) {
         // The library checks a field's access, and whether it is static, with errors of its own.
         const struct field *found = class_find_field(query.class, query.name, query.descriptor);
         query.opcode = found && (found->access & ACC_STATIC) ? OP_GETSTATIC : OP_GETFIELD;
@@ -140,10 +139,10 @@ struct resolved_member resolve_reference(struct thread *thread, enum reference_k
 
 static bool resolve_query(struct thread *thread, struct handle *member_name,
                           const struct member_query *query) {
-    enum reference_kind kind = kind_of(deref(member_name));
+    enum handle_kind kind = kind_of(deref(member_name));
     struct resolved_member found = resolve_reference(thread, kind, *query);
     if (found.field) {
-        set_field(deref(member_name), found.field, kind >= REFERENCE_PUT_FIELD);
+        set_field(deref(member_name), found.field, kind >= HANDLE_PUT_FIELD);
         return true;
     }
     struct method *method = found.method;
@@ -151,7 +150,7 @@ static bool resolve_query(struct thread *thread, struct handle *member_name,
     if (method && class_polymorphic_method(method->holder, method->name) == method)
         method = primitive_method(method, query->descriptor);
     if (!method) return false;
-    bool is_special = kind == REFERENCE_INVOKE_SPECIAL;
+    bool is_special = kind == HANDLE_INVOKE_SPECIAL;
     set_method(deref(member_name), method, query->class,
                is_special ? kind : call_kind(method, query->class));
     return true;
@@ -235,13 +234,13 @@ HANDLE_NATIVE(static_field_base, "staticFieldBase") {
 HANDLE_NATIVE(member_vm_info, "getMemberVMInfo") {
     HANDLE_SCOPE(thread);
     struct handle *member_name = argument_handle(arguments, 0), *target = member_name;
-    enum reference_kind kind = kind_of(deref(member_name));
+    enum handle_kind kind = kind_of(deref(member_name));
     int64_t index = NO_VTABLE_INDEX;
-    if (reference_is_field(kind)) {
+    if (handle_kind_is_field(kind)) {
         const struct field *field = member_name_field(deref(member_name));
         index = field->offset;
         target = root_handle(field->holder->mirror);
-    } else if (kind == REFERENCE_INVOKE_VIRTUAL || kind == REFERENCE_INVOKE_INTERFACE) {
+    } else if (kind == HANDLE_INVOKE_VIRTUAL || kind == HANDLE_INVOKE_INTERFACE) {
         index = member_name_method(deref(member_name))->vtable_index;
     }
     struct handle *info = handle_new(thread, new_array_of(thread, core_classes.object, 2));

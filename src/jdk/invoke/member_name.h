@@ -6,21 +6,8 @@
 
 #include "runtime/resolve.h"
 
-// JVMS 5.4.3.5.
-enum reference_kind {
-    REFERENCE_GET_FIELD = 1,
-    REFERENCE_GET_STATIC,
-    REFERENCE_PUT_FIELD,
-    REFERENCE_PUT_STATIC,
-    REFERENCE_INVOKE_VIRTUAL,
-    REFERENCE_INVOKE_STATIC,
-    REFERENCE_INVOKE_SPECIAL,
-    REFERENCE_NEW_INVOKE_SPECIAL,
-    REFERENCE_INVOKE_INTERFACE,
-};
-
-static inline bool reference_is_field(enum reference_kind kind) {
-    return kind <= REFERENCE_PUT_STATIC;
+static inline bool handle_kind_is_field(enum handle_kind kind) {
+    return kind <= HANDLE_PUT_STATIC;
 }
 
 // Exactly one is set, unless resolution threw.
@@ -30,7 +17,7 @@ struct resolved_member {
 };
 
 // Resolves a method handle's reference to a member, as the instruction for `kind` would.
-struct resolved_member resolve_reference(struct thread *thread, enum reference_kind kind,
+struct resolved_member resolve_reference(struct thread *thread, enum handle_kind kind,
                                          struct member_query query);
 
 // Makes a MemberName name a method, as its own class would call it. Reaches no safepoint.

@@ -42,9 +42,9 @@ struct object *type_of_symbol(struct thread *thread, struct class *from,
 
 static void append_descriptor(struct text *text, struct object *mirror) {
     static const char letters[TYPE_LIMIT] = {
-        [TYPE_BOOLEAN] = 'Z', [TYPE_CHAR] = 'C',  [TYPE_FLOAT] = 'F',
-        [TYPE_DOUBLE] = 'D',  [TYPE_BYTE] = 'B',  [TYPE_SHORT] = 'S',
-        [TYPE_INT] = 'I',     [TYPE_LONG] = 'J',  [TYPE_VOID] = 'V',
+        [TYPE_BOOLEAN] = 'Z', [TYPE_CHAR] = 'C', [TYPE_FLOAT] = 'F',
+        [TYPE_DOUBLE] = 'D',  [TYPE_BYTE] = 'B', [TYPE_SHORT] = 'S',
+        [TYPE_INT] = 'I',     [TYPE_LONG] = 'J', [TYPE_VOID] = 'V',
     };
     const struct class *class = mirror_class(mirror);
     if (class_is_primitive(class)) {

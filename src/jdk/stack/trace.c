@@ -75,7 +75,8 @@ JVM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray element
 
 struct captured_stack capture_stack(struct thread *thread, const struct thread *target) {
     struct captured_stack stack = {0};
-    size_t limit = vm.flags.MaxJavaStackTraceDepth ? (size_t)vm.flags.MaxJavaStackTraceDepth : SIZE_MAX;
+    size_t limit =
+        vm.flags.MaxJavaStackTraceDepth ? (size_t)vm.flags.MaxJavaStackTraceDepth : SIZE_MAX;
     for (struct stack_walk walk = stack_walk_start(target);
          stack.frames.count < limit && stack_walk_next(&walk);) {
         VECTOR_PUSH(&stack.frames, (struct captured_frame){walk.method, walk.bci});
