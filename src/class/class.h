@@ -169,6 +169,8 @@ static inline const uint8_t *method_code_attributes(const struct method *method)
 
 // Returns -1 if the class file does not say.
 int method_line_number(const struct method *method, unsigned bci);
+// Returns NULL if the class file does not say.
+const struct symbol *class_source_file(const struct class *class);
 
 enum class_state {
     CLASS_LOADED,

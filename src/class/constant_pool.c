@@ -79,3 +79,8 @@ bool class_list_contains(const struct class *class, struct bytes list, const str
     }
     return false;
 }
+
+const struct symbol *class_source_file(const struct class *class) {
+    const uint8_t *index = attribute_find(class, class->attributes, "SourceFile").data;
+    return index ? constant_symbol(class, read_u2(index)) : NULL;
+}
