@@ -24,11 +24,12 @@ static inline void message_parts_free(struct message_parts *message) {
 }
 
 // Always false, for the caller to return.
-#define THROW_ERROR(thread, error, ...)                                                        \
-    ({                                                                                         \
-        __attribute__((cleanup(message_parts_free))) struct message_parts message_parts = {0}; \
-        if (thread) throw_new(thread, JAVA_LANG(error), __VA_ARGS__);                          \
-        false;                                                                                 \
+#define THROW_ERROR(thread, error, ...)                                   \
+    ({                                                                    \
+        __attribute__((cleanup(message_parts_free),                       \
+                       unused)) struct message_parts message_parts = {0}; \
+        if (thread) throw_new(thread, JAVA_LANG(error), __VA_ARGS__);     \
+        false;                                                            \
     })
 
 // Only among the arguments of THROW_ERROR: a malloc'ed part, which is freed afterwards.
