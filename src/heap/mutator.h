@@ -19,7 +19,10 @@ struct ref_format {
 
 enum mutator_state { MUTATOR_RUNNING, MUTATOR_SAFE };
 
-// Generated code uses the fields down to satb_limit.
+// A bit of `poll` for the client to set and clear atomically. The library only preserves it.
+enum { MUTATOR_POLL_CLIENT = 4 };
+
+// Generated code uses the fields down to `format`.
 struct mutator {
     // The free part of the allocation buffer, already zeroed.
     char *tlab_top;
@@ -30,17 +33,15 @@ struct mutator {
     uint32_t state; // written by this thread only
     bool satb_active;
     struct ref_format format;
-    struct object **satb_top;
-    struct object **satb_limit;
 
     struct heap *heap;
     struct mutator *next; // see heap_first_mutator
 
     // The rest is private to the library.
-    char *tlab_start;
-    char *tlab_limit; // the buffer is zeroed a piece at a time, from tlab_end toward here
-    size_t tlab_bytes;
-    uint64_t retired_bytes;
+    size_t next_tlab_bytes;
+    uint64_t claimed_bytes; // allocated, plus the free part of the buffer
+    struct satb_buffer *satb_buffer;
+    const char *failure_message;
     uint32_t hash_seed;
     uint32_t critical_depth;
 };
