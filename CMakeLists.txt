@@ -33,7 +33,7 @@ target_compile_definitions(tenure-vm PRIVATE TENURE_VERSION="${PROJECT_VERSION}"
 
 set(exports "${PROJECT_SOURCE_DIR}/cmake/libjvm.map")
 add_library(jvm SHARED $<TARGET_OBJECTS:tenure-vm>)
-target_link_libraries(jvm PRIVATE tenure-heap ffi)
+target_link_libraries(jvm PRIVATE tenure-heap ffi z)
 target_link_options(jvm PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,noexecstack
     LINKER:-Bsymbolic)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS "${exports}"

@@ -10,14 +10,14 @@ WORKLOADS ?= apps gc jit startup
 
 NEED = @scripts/need-packages
 
-.PHONY: all configure run test lint bench install clean
+.PHONY: all configure run test lint docs bench install clean
 .NOTPARALLEL:
 
 all: configure
 	cmake --build "$(BUILD)"
 
 configure:
-	$(NEED) gcc libc6-dev cmake ninja-build libffi-dev \
+	$(NEED) gcc libc6-dev cmake ninja-build libffi-dev zlib1g-dev \
 	    $(if $(wildcard $(JDK)/include/jni.h),,openjdk-17-jdk-headless)
 	cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING \
 	    -DTENURE_JDK="$(JDK)" -DTENURE_ASSERTS=$(ASSERTS)
@@ -33,6 +33,11 @@ test: all
 lint: configure
 	$(NEED) git libcmocka-dev clang-format clang-tidy black flake8 mypy shellcheck
 	BUILD="$(BUILD)" scripts/lint
+
+docs: configure
+	$(NEED) libcmocka-dev
+	cmake --build "$(BUILD)" --target flags_test
+	UPDATE_DOCS=1 "$(BUILD)/tests/flags_test"
 
 bench: all
 	$(NEED) python3 time libh2-java liblucene8-java libxalan2-java librhino-java jython

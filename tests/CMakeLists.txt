@@ -26,7 +26,7 @@ endforeach()
 
 # Those in unit/vm/ may also call into the VM. As an archive, it brings only what they use.
 add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm>)
-target_link_libraries(tenure-vm-archive PUBLIC tenure-heap ffi)
+target_link_libraries(tenure-vm-archive PUBLIC tenure-heap ffi z)
 file(GLOB vm_unit_tests CONFIGURE_DEPENDS unit/vm/*_test.c)
 foreach(source IN LISTS vm_unit_tests)
     get_filename_component(name "${source}" NAME_WE)

@@ -1,6 +1,5 @@
 #include "base/flags.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,23 +116,34 @@ bool flag_parse(struct flags *flags, const struct flag *flag, const char *value,
     return true;
 }
 
-void flag_print_value(const struct flags *flags, const struct flag *flag, struct text *out) {
+long double flag_number(const struct flags *flags, const struct flag *flag) {
     const void *field = (const char *)flags + flag->offset;
     switch (flag->type) {
-    case FLAG_TYPE_bool: text_append(out, *(const bool *)field ? "true" : "false"); break;
-    case FLAG_TYPE_int: text_printf(out, "%" PRId32, *(const int32_t *)field); break;
-    case FLAG_TYPE_uint: text_printf(out, "%" PRIu32, *(const uint32_t *)field); break;
-    case FLAG_TYPE_intx: text_printf(out, "%" PRId64, *(const int64_t *)field); break;
-    case FLAG_TYPE_double: text_printf(out, "%f", *(const double *)field); break;
-    case FLAG_TYPE_ccstr: text_append(out, *(const char *const *)field ?: ""); break;
-    default: text_printf(out, "%" PRIu64, *(const uint64_t *)field); break;
+    case FLAG_TYPE_bool: return *(const bool *)field;
+    case FLAG_TYPE_int: return *(const int32_t *)field;
+    case FLAG_TYPE_uint: return *(const uint32_t *)field;
+    case FLAG_TYPE_intx: return *(const int64_t *)field;
+    case FLAG_TYPE_double: return *(const double *)field;
+    default: return *(const uint64_t *)field;
     }
+}
+
+const char *flag_string(const struct flags *flags, const struct flag *flag) {
+    return *(const char *const *)((const char *)flags + flag->offset);
+}
+
+void flag_print_value(const struct flags *flags, const struct flag *flag, struct text *out) {
+    if (flag->type == FLAG_TYPE_ccstr)
+        text_append(out, flag_string(flags, flag) ?: "");
+    else if (flag->type == FLAG_TYPE_bool)
+        text_append(out, flag_number(flags, flag) ? "true" : "false");
+    else
+        text_printf(out, "%.*Lf", flag->type == FLAG_TYPE_double ? 6 : 0, flag_number(flags, flag));
 }
 
 void flag_print_option(const struct flags *flags, const struct flag *flag, struct text *out) {
     if (flag->type == FLAG_TYPE_bool) {
-        bool on = *(const bool *)((const char *)flags + flag->offset);
-        text_printf(out, "-XX:%c%s", on ? '+' : '-', flag->name);
+        text_printf(out, "-XX:%c%s", flag_number(flags, flag) ? '+' : '-', flag->name);
     } else {
         text_printf(out, "-XX:%s=", flag->name);
         flag_print_value(flags, flag, out);

@@ -90,6 +90,10 @@ const char *flag_type_name(const struct flag *flag);
 bool flag_parse(struct flags *flags, const struct flag *flag, const char *value,
                 enum flag_origin origin, struct text *error);
 
+// The value of a flag that is not a ccstr (a bool is 0 or 1), and of one that is.
+long double flag_number(const struct flags *flags, const struct flag *flag);
+const char *flag_string(const struct flags *flags, const struct flag *flag);
+
 void flag_print_value(const struct flags *flags, const struct flag *flag, struct text *out);
 // Appends the option that would set the current value: -XX:+Name or -XX:Name=value.
 void flag_print_option(const struct flags *flags, const struct flag *flag, struct text *out);

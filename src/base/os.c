@@ -83,7 +83,7 @@ void os_futex_wake_all(uint32_t *word) {
 
 static int64_t read_clock_ns(clockid_t clock) {
     struct timespec now;
-    clock_gettime(clock, &now);
+    if (clock_gettime(clock, &now) != 0) return -1;
     return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
@@ -103,6 +103,16 @@ struct cpu_times os_process_cpu_times(void) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     return (struct cpu_times){timeval_ns(usage.ru_utime), timeval_ns(usage.ru_stime)};
+}
+
+// Linux spells a thread's clock as its inverted id over three bits of kind. The user clock counts
+// whole ticks, and so can run ahead of the exact total.
+int64_t os_thread_cpu_ns(int os_id, bool user_only) {
+    enum { USER = 1, TOTAL = 2, OF_THREAD = 4 };
+    clockid_t clock = (clockid_t)(~(unsigned)os_id << 3 | OF_THREAD);
+    int64_t total_ns = read_clock_ns(clock | TOTAL);
+    int64_t user_ns = user_only ? read_clock_ns(clock | USER) : total_ns;
+    return MIN(user_ns, total_ns);
 }
 
 int os_cpu_count(void) {

@@ -57,6 +57,8 @@ struct cpu_times {
     int64_t user_ns, system_ns;
 };
 struct cpu_times os_process_cpu_times(void);
+// Of one of this process's threads, by its gettid(). Returns -1 if there is no such thread.
+int64_t os_thread_cpu_ns(int os_id, bool user_only);
 
 // The machine, as far as this process may use it: affinity and cgroup limits count.
 

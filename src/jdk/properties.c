@@ -110,7 +110,9 @@ bool properties_define(struct option_parser *parser, const char *definition) {
         value =
             arena_format(&arguments->strings, "%s:%s", arguments_property(arguments, key), value);
     put(arguments, key, value);
-    return true;
+    if (!skip_prefix(key, "com.sun.management")) return true;
+    parser->option = "--add-modules=jdk.management.agent";
+    return properties_take_module_option(parser);
 }
 
 bool properties_take_module_option(struct option_parser *parser) {
