@@ -2,11 +2,9 @@
 //
 // Nodes run in the order in which their block lists them, so effects need no edges. There are no
 // use lists: a pass sets `replacement`, and the next sweep over the graph redirects the uses. All
-// of it lives in one arena. The graph is reducible and has no critical edges; ir_verify has the
+// of it lives in one arena. The graph is reducible and has no critical edges; graph_verify has the
 // whole list of invariants.
 #pragma once
-
-#include <stdio.h>
 
 #include "base/vector.h"
 #include "interp/resume.h"
@@ -127,7 +125,7 @@ struct node {
     uint8_t flags;     // enum node_flag
     uint32_t id;       // below graph.node_count
     uint32_t input_count;
-    uint32_t use_count; // by nodes and frame states (at least 2 if by both); set by ir_finish
+    uint32_t use_count; // 1 for each node that uses it and 2 for each state, in a finished graph
     struct node **inputs;
     struct block *block;
     struct frame_state *state;
@@ -168,7 +166,8 @@ struct virtual_object {
 struct frame_state {
     struct frame_state *caller;
     struct method *method;
-    uint32_t id; // below graph.state_count
+    uint32_t id;    // below graph.state_count
+    uint32_t sweep; // the last one that visited it
     uint16_t bci;
     uint8_t resume;       // enum resume
     uint32_t local_count; // max_locals, plus one for the lock of a synchronized method
@@ -214,7 +213,9 @@ struct graph {
     struct arena *arena;
     VECTOR(struct block *) blocks;
     VECTOR(struct loop *) loops; // outer before inner
-    uint32_t node_count, state_count;
+    uint32_t node_count, state_count, sweep;
+    struct node **constants; // an open-addressed table
+    uint32_t constant_count, constant_capacity;
 };
 
 static inline bool op_is(enum op op, enum op_property property) {
@@ -256,4 +257,3 @@ static inline uint32_t state_value_count(const struct frame_state *state) {
 struct node *node_new(struct graph *graph, enum op op, enum ir_type type, uint32_t input_count);
 
 const char *op_name(enum op op);
-void ir_print(const struct graph *graph, FILE *out);

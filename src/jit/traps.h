@@ -32,6 +32,6 @@ const char *trap_reason_name(enum trap_reason reason);
 // Called on each trap with the innermost frame of its state. The code is then discarded.
 void trap_record(struct method *method, uint32_t bci, enum trap_reason reason);
 
-// How often that has happened.
+// How often that has happened at one instruction, and at how many of a method's.
 uint32_t trap_count_at(const struct method *method, uint32_t bci, enum trap_reason reason);
-uint32_t trap_count(const struct method *method, enum trap_reason reason);
+uint32_t trap_site_count(const struct method *method, enum trap_reason reason);

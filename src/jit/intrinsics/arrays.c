@@ -1,0 +1,153 @@
+// arrays.c: intrinsics for arrays and strings: the checks are in the graph, the loops in kernels.c.
+#include "jit/intrinsics/intrinsics.h"
+#include "jit/intrinsics/kernels.h"
+
+static uint32_t elements_of(enum type type) {
+    return 1u << element_access(type).location;
+}
+
+static struct node *checked_length(struct builder *builder, struct node *array) {
+    require_not_null(builder, array);
+    return length_of(builder, array);
+}
+
+// How many chars fit in a char[], or in a byte[] that holds UTF-16.
+static struct node *char_capacity(struct builder *builder, struct node *array, enum type type) {
+    return emit_immediate(builder->emitter, IR_SHR, checked_length(builder, array),
+                          type == TYPE_BYTE);
+}
+
+static struct class *primitive_array_class(struct builder *builder, const struct node *array) {
+    struct class *class = ref_type_of(builder->emitter, array).class;
+    return class && class_is_array(class) && class->element_type != TYPE_REFERENCE ? class : NULL;
+}
+
+static struct node *in_bytes(struct builder *builder, struct node *count, enum type type) {
+    struct node *wide = emit_unary(builder->emitter, IR_CONVERT, IR_I64, count);
+    return emit_immediate(builder->emitter, IR_SHL, wide, type_size_log2(type));
+}
+
+INTRINSIC(array_copy) {
+    struct node *from = call->arguments[0], *from_index = call->arguments[1];
+    struct node *to = call->arguments[2], *to_index = call->arguments[3],
+                *count = call->arguments[4];
+    struct class *class = primitive_array_class(builder, from);
+    if (!class) class = primitive_array_class(builder, to);
+    if (!class) {
+        call_runtime(builder, C_FUNCTION(array_copy, 0), IR_VOID, state_during(builder),
+                     call->arguments, 5);
+        return give(builder, call, NULL);
+    }
+    require_not_null(builder, from);
+    require_not_null(builder, to);
+    check_cast(builder, from, class, TRAP_ARGUMENT);
+    check_cast(builder, to, class, TRAP_ARGUMENT);
+    require_range(builder, from_index, count, length_of(builder, from));
+    require_range(builder, to_index, count, length_of(builder, to));
+    enum type type = class->element_type;
+    call_leaf(builder, C_FUNCTION(kernel_copy, elements_of(type)), IR_VOID,
+              NODES(from, in_bytes(builder, from_index, type), to,
+                    in_bytes(builder, to_index, type), in_bytes(builder, count, type)));
+    return give(builder, call, NULL);
+}
+
+INTRINSIC(mismatch) {
+    struct node **slots = call->arguments;
+    return give(builder, call,
+                call_leaf(builder, C_FUNCTION(kernel_mismatch, 0), IR_I32,
+                          NODES(slots[0], slots[1], slots[3], slots[4], slots[6], slots[7])));
+}
+
+// For a leaf function that returns 0 or 1.
+static bool give_truth(struct builder *builder, const struct invocation *call, struct node *value) {
+    struct emitter *emitter = builder->emitter;
+    return give(builder, call, emit_boolean(emitter, test_of(value, IF_NE, emit_int(emitter, 0))));
+}
+
+INTRINSIC(bytes_equal) {
+    struct emitter *emitter = builder->emitter;
+    struct node *a = call->arguments[0], *b = call->arguments[1];
+    struct node *length = checked_length(builder, a);
+    struct fork fork =
+        emit_branch(emitter, test_of(length, IF_EQ, checked_length(builder, b)), 0.5f);
+    emit_enter(emitter, fork.no);
+    give(builder, call, emit_int(emitter, 0));
+    emit_enter(emitter, fork.yes);
+    return give_truth(builder, call,
+                      call_leaf(builder, C_FUNCTION(kernel_equal, 0), IR_I32, NODES(a, b, length)));
+}
+
+INTRINSIC(compare_latin1) {
+    require_not_null(builder, call->arguments[0]);
+    require_not_null(builder, call->arguments[1]);
+    return give(
+        builder, call,
+        call_leaf(builder, C_FUNCTION(kernel_compare_latin1, 0), IR_I32, call->arguments, 2));
+}
+
+// (value, ch, fromIndex, max)
+INTRINSIC(index_of_byte) {
+    struct node **slots = call->arguments;
+    require(builder, slots[1], IF_BELOW_EQ, emit_int(builder->emitter, UINT8_MAX));
+    require(builder, slots[2], IF_GE, emit_int(builder->emitter, 0));
+    require(builder, slots[3], IF_LE, checked_length(builder, slots[0]));
+    return give(builder, call,
+                call_leaf(builder, C_FUNCTION(kernel_find_byte, 0), IR_I32, slots, 4));
+}
+
+// (value, valueCount, str, strCount, fromIndex)
+INTRINSIC(index_of_bytes) {
+    struct node **slots = call->arguments, *zero = emit_int(builder->emitter, 0);
+    require(builder, slots[1], IF_LE, checked_length(builder, slots[0]));
+    require(builder, slots[3], IF_LE, checked_length(builder, slots[2]));
+    require(builder, slots[3], IF_GT, zero);
+    require(builder, slots[4], IF_GE, zero);
+    return give(builder, call,
+                call_leaf(builder, C_FUNCTION(kernel_find_bytes, 0), IR_I32, slots, 5));
+}
+
+// (bytes, offset, count)
+INTRINSIC(has_negatives) {
+    struct node **slots = call->arguments;
+    require_range(builder, slots[1], slots[2], checked_length(builder, slots[0]));
+    return give_truth(builder, call,
+                      call_leaf(builder, C_FUNCTION(kernel_has_negatives, 0), IR_I32, slots, 3));
+}
+
+// This and compress take what arraycopy does. The variant is the type of the array of chars.
+INTRINSIC(inflate) {
+    struct node **slots = call->arguments;
+    require_range(builder, slots[1], slots[4], checked_length(builder, slots[0]));
+    require_range(builder, slots[3], slots[4], char_capacity(builder, slots[2], variant));
+    call_leaf(builder, C_FUNCTION(kernel_inflate, elements_of(variant)), IR_VOID, slots, 5);
+    return give(builder, call, NULL);
+}
+
+INTRINSIC(compress) {
+    struct emitter *emitter = builder->emitter;
+    struct node **slots = call->arguments, *zero = emit_int(emitter, 0);
+    require_range(builder, slots[1], slots[4], char_capacity(builder, slots[0], variant));
+    require_range(builder, slots[3], slots[4], checked_length(builder, slots[2]));
+    struct node *fits =
+        call_leaf(builder, C_FUNCTION(kernel_compress, elements_of(TYPE_BYTE)), IR_I32, slots, 5);
+    return give(builder, call, emit_select(emitter, test_of(fits, IF_NE, zero), slots[4], zero));
+}
+
+// The library checks bounds before it uses these two, and relies on their not doing so.
+static const struct access char_in_bytes = {ARRAY_ELEMENTS_OFFSET, 1, MEMORY_U16,
+                                            LOCATION_ARRAY + MEMORY_I8};
+
+INTRINSIC(get_char) {
+    require_not_null(builder, call->arguments[0]);
+    struct access unchecked = char_in_bytes;
+    unchecked.location = LOCATION_ANY;
+    return give(builder, call,
+                emit_load(builder->emitter, call->arguments[0], call->arguments[1], unchecked));
+}
+
+INTRINSIC(put_char) {
+    require_not_null(builder, call->arguments[0]);
+    emit_store(builder->emitter, call->arguments[0], call->arguments[1], char_in_bytes,
+               call->arguments[2]);
+    return give(builder, call, NULL);
+}

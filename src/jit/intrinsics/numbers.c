@@ -1,0 +1,61 @@
+// numbers.c: intrinsics for arithmetic. Each gives exactly what the library's Java code would.
+#include <math.h>
+
+#include "jit/intrinsics/intrinsics.h"
+
+static struct node *second_argument(const struct invocation *call) {
+    return call->arguments[ir_slot_count(call->arguments[0]->type)];
+}
+
+INTRINSIC(unary) {
+    enum ir_type type = ir_type_of(call->method->result_type);
+    return give(builder, call, emit_unary(builder->emitter, variant, type, call->arguments[0]));
+}
+
+INTRINSIC(choose) {
+    struct node *a = call->arguments[0], *b = second_argument(call);
+    return give(builder, call, emit_select(builder->emitter, test_of(a, variant, b), a, b));
+}
+
+INTRINSIC(absolute) {
+    struct emitter *emitter = builder->emitter;
+    struct node *a = call->arguments[0];
+    if (ir_is_float(a->type)) return give(builder, call, emit_unary(emitter, IR_ABS, a->type, a));
+    struct test is_negative = test_of(a, IF_LT, emit_constant(emitter, a->type, 0));
+    return give(builder, call,
+                emit_select(emitter, is_negative, emit_unary(emitter, IR_NEG, a->type, a), a));
+}
+
+INTRINSIC(multiply_high) {
+    return give(
+        builder, call,
+        emit_binary(builder->emitter, IR_MUL_HIGH, call->arguments[0], second_argument(call)));
+}
+
+#define ROUNDING_INTRINSIC(function)                                                              \
+    INTRINSIC(function) {                                                                         \
+        return give(                                                                              \
+            builder, call,                                                                        \
+            call_leaf(builder, C_FUNCTION(function, PURE_FUNCTION), IR_F64, call->arguments, 1)); \
+    }
+
+ROUNDING_INTRINSIC(floor)
+ROUNDING_INTRINSIC(ceil)
+ROUNDING_INTRINSIC(rint)
+
+INTRINSIC(fma) {
+    struct node **slots = call->arguments;
+    if (slots[0]->type == IR_F32)
+        return give(builder, call,
+                    call_leaf(builder, C_FUNCTION(fmaf, PURE_FUNCTION), IR_F32, slots, 3));
+    return give(builder, call,
+                call_leaf(builder, C_FUNCTION(fma, PURE_FUNCTION), IR_F64,
+                          NODES(slots[0], slots[2], slots[4])));
+}
+
+INTRINSIC(check_index) {
+    struct node *index = call->arguments[0], *length = second_argument(call);
+    require(builder, length, IF_GE, emit_constant(builder->emitter, length->type, 0));
+    require(builder, index, IF_BELOW, length);
+    return give(builder, call, index);
+}
