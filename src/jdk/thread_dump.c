@@ -4,8 +4,6 @@
 #include <time.h>
 
 #include "base/os.h"
-#include "class/constant_pool.h"
-#include "heap/heap.h"
 #include "jdk/arguments.h"
 #include "jdk/thread_locks.h"
 #include "runtime/classes.h"
@@ -62,11 +60,6 @@ static void print_object(struct object *object, struct text *out) {
     text_append(out, ")\n");
 }
 
-static const struct symbol *source_file(const struct class *class) {
-    struct bytes body = attribute_find(class, class->attributes, "SourceFile");
-    return body.data ? constant_symbol(class, read_u2(body.data)) : NULL;
-}
-
 static void print_frame(const struct method *method, int bci, struct text *out) {
     text_append(out, "\tat ");
     print_class_name(method->holder, out);
@@ -75,7 +68,7 @@ static void print_frame(const struct method *method, int bci, struct text *out) 
     if (module->name)
         text_printf(out, "%s%s%s/", module->name->text, module->version ? "@" : "",
                     module->version ? module->version : "");
-    const struct symbol *file = source_file(method->holder);
+    const struct symbol *file = class_source_file(method->holder);
     int line = bci < 0 ? -1 : method_line_number(method, (unsigned)bci);
     text_append(out, bci < 0 ? "Native Method" : file ? file->text : "Unknown Source");
     if (file && line >= 0) text_printf(out, ":%d", line);
@@ -108,12 +101,7 @@ static void print_name(const struct thread *thread, struct text *out) {
 
 // A thread that has not begun to run has no clock.
 static double cpu_ms(const struct thread *thread) {
-    clockid_t clock;
-    struct timespec time;
-    if (!thread->os_id || pthread_getcpuclockid(thread->pthread, &clock) != 0 ||
-        clock_gettime(clock, &time) != 0)
-        return 0;
-    return (double)time.tv_sec * 1000 + (double)time.tv_nsec / NS_PER_MS;
+    return thread->os_id ? (double)os_thread_cpu_ns(thread->os_id, false) / NS_PER_MS : 0;
 }
 
 static void print_heading(const struct thread *thread, unsigned details, struct text *out) {
@@ -129,15 +117,6 @@ static void print_heading(const struct thread *thread, unsigned details, struct 
     text_printf(out, " tid=" ADDRESS " nid=0x%x %s  [" ADDRESS "]\n", (uintptr_t)thread,
                 (unsigned)thread->os_id, status.activity, (uintptr_t)thread->stack_high);
     if (peer) text_printf(out, "   java.lang.Thread.State: %s\n", status.state);
-}
-
-struct owned_synchronizers {
-    VECTOR(struct object *) all;
-};
-
-static void note_if_owned(struct object *object, void *argument) {
-    struct owned_synchronizers *owned = argument;
-    if (synchronizer_owner(object)) VECTOR_PUSH(&owned->all, object);
 }
 
 static void print_synchronizers(const struct thread *thread,
@@ -204,7 +183,7 @@ void thread_dump(struct thread *thread, unsigned details, struct text *out) {
     print_title(out);
     world_stop(thread);
     struct owned_synchronizers owned = {0};
-    if (list_synchronizers) heap_for_each_object(&thread->mutator, note_if_owned, &owned);
+    if (list_synchronizers) owned = synchronizers_find_owned(thread);
     struct thread *oldest = first_thread;
     while (oldest->next) oldest = oldest->next;
     for (const struct thread *each = oldest; each; each = each->previous) {

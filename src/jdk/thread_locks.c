@@ -1,6 +1,7 @@
 #include "jdk/thread_locks.h"
 
 #include "class/bytecode.h"
+#include "heap/heap.h"
 #include "runtime/classes.h"
 #include "runtime/known.h"
 #include "runtime/monitor.h"
@@ -24,6 +25,17 @@ struct object *synchronizer_owner(struct object *object) {
     const struct class *synchronizer = class_find_loaded(boot_loader, SYMBOL(SYNCHRONIZER));
     if (!synchronizer || !instance_of(object, synchronizer)) return NULL;
     return ref_field(object, exclusive_owner());
+}
+
+static void note_if_owned(struct object *object, void *argument) {
+    struct owned_synchronizers *owned = argument;
+    if (synchronizer_owner(object)) VECTOR_PUSH(&owned->all, object);
+}
+
+struct owned_synchronizers synchronizers_find_owned(struct thread *thread) {
+    struct owned_synchronizers owned = {0};
+    heap_for_each_object(&thread->mutator, note_if_owned, &owned);
+    return owned;
 }
 
 struct thread *thread_blocker_owner(const struct thread *thread) {

@@ -14,6 +14,13 @@ struct thread *thread_blocker_owner(const struct thread *thread);
 // The java.lang.Thread that owns `object` if it is an AbstractOwnableSynchronizer; otherwise NULL.
 struct object *synchronizer_owner(struct object *object);
 
+struct owned_synchronizers {
+    VECTOR(struct object *) all;
+};
+
+// Searches the heap for those that have an owner. The world is stopped; the caller frees `all`.
+struct owned_synchronizers synchronizers_find_owned(struct thread *thread);
+
 // Walks a thread's frames together with the monitors that each has entered, innermost first:
 //     for (struct lock_walk walk = lock_walk_start(thread); lock_walk_next_frame(&walk);)
 //         for (struct object *lock; (lock = lock_walk_next_lock(&walk));) ...
