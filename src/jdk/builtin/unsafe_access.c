@@ -3,7 +3,6 @@
 // Each names its memory by an object and an offset, or by null and an address. Nothing here reaches
 // a safepoint before it is done with that memory.
 #include <setjmp.h>
-#include <signal.h>
 #include <string.h>
 
 #include "heap/access.h"
@@ -22,13 +21,8 @@ void unsafe_recover_from_fault(void) {
     if (fault_recovery) siglongjmp(*fault_recovery, 1);
 }
 
-// Saving the signal mask would cost a system call on every access, so a fault repairs it instead.
 static COLD void throw_fault(struct thread *thread) {
     fault_recovery = NULL;
-    sigset_t bus;
-    sigemptyset(&bus);
-    sigaddset(&bus, SIGBUS);
-    pthread_sigmask(SIG_UNBLOCK, &bus, NULL);
     throw_new(thread, JAVA_LANG(InternalError),
               "a fault occurred in an unsafe memory access operation");
 }
@@ -36,6 +30,7 @@ static COLD void throw_fault(struct thread *thread) {
 static NOINLINE union slot run_guarded(struct thread *thread, union slot *arguments,
                                        native_handler access) {
     sigjmp_buf recovery;
+    // Saving the signal mask would take a system call, and the handler leaves it as it is.
     if (sigsetjmp(recovery, false)) {
         throw_fault(thread);
         return NO_RESULT;
