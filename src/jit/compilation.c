@@ -35,14 +35,24 @@ static void after_pass(const struct compilation *compilation, const char *name) 
 
 #define RUN(pass) (pass(compilation), after_pass(compilation, #pass))
 
+// A pass runs only if the builder made something for it to work on.
 void compilation_optimize(struct compilation *compilation) {
     struct graph *graph = &compilation->graph;
-    bool opened_loops = false;
-    FOR_EACH_IN (block, graph->blocks) opened_loops |= block->entry_state != NULL;
+    bool opened_loops = false, allocates = false, locks = false;
+    FOR_EACH_IN (block, graph->blocks) {
+        opened_loops |= block->entry_state != NULL;
+        FOR_EACH_IN (node, block->nodes) {
+            allocates |= is_allocation(node);
+            locks |= node->op == IR_MONITOR_ENTER;
+        }
+    }
     graph_analyze(graph);
     after_pass(compilation, "parse");
     if (opened_loops) RUN(simplify);
+    if (allocates && vm.flags.DoEscapeAnalysis) RUN(remove_allocations);
+    if (locks && vm.flags.EliminateLocks) RUN(remove_locks);
+    if (graph->loops.count) RUN(optimize_loops);
     FOR_EACH_IN (loop, graph->loops) loop->header->entry_state = NULL;
+    if (allocates) RUN(remove_barriers);
     RUN(remove_dead_code);
-    RUN(remove_barriers);
 }

@@ -8,7 +8,12 @@
 void simplify(struct compilation *compilation);
 // Also counts uses.
 void remove_dead_code(struct compilation *compilation);
+void remove_allocations(struct compilation *compilation);
+void remove_locks(struct compilation *compilation);
+void optimize_loops(struct compilation *compilation);
 void remove_barriers(struct compilation *compilation);
 
 // Gives a replacement to each phi that has only one value. The graph is left to be resolved.
 void remove_trivial_phis(struct graph *graph);
+// Removes the locking of an object beyond `kept_depth`. Returns false if it is not properly nested.
+bool elide_locks(struct graph *graph, struct node *object, int kept_depth);

@@ -1,0 +1,73 @@
+// loops.c: recognizing counted loops, and optimizing all loops from the inside out.
+#include "jit/opt/loops.h"
+
+#include "runtime/vm.h"
+
+static struct node *step_of(const struct loop *loop, const struct node *phi) {
+    if (phi->op != IR_PHI || phi->block != loop->header || phi->type != IR_I32) return NULL;
+    const struct node *next = phi->inputs[1];
+    if (next->op != IR_ADD || (next->inputs[0] != phi && next->inputs[1] != phi)) return NULL;
+    struct node *step = next->inputs[next->inputs[0] == phi];
+    return is_invariant(loop, step) ? step : NULL;
+}
+
+// `test` holds when the loop goes on.
+static bool match_test(const struct loop *loop, struct test test, struct counted_loop *counted) {
+    if (is_invariant(loop, test.a))
+        test = test_of(test.b, condition_swapped(test.condition), test.a);
+    if (test.condition < IF_LT || test.condition > IF_LE || !is_invariant(loop, test.b))
+        return false;
+    counted->variable = without_offset(test.a, &counted->offset);
+    counted->step = step_of(loop, counted->variable);
+    counted->limit = test.b;
+    counted->condition = test.condition;
+    return counted->step &&
+           (!is_constant(counted->step) || (counted->step->bits > 0) == counts_up(counted));
+}
+
+// An exit that was never taken is a guard, as in a loop that is compiled while it first runs.
+static bool match_block(const struct loop *loop, struct block *block,
+                        struct counted_loop *counted) {
+    counted->body = block;
+    FOR_EACH_IN (node, block->nodes) {
+        counted->test = node;
+        if (node->op == IR_GUARD && node->reason == TRAP_UNREACHED &&
+            match_test(loop, node_test(node), counted))
+            return true;
+    }
+    if (block->end->op != IR_BRANCH) return false;
+    bool stays_if_true = loop_contains(loop, block->successors.items[0]);
+    if (stays_if_true == loop_contains(loop, block->successors.items[1])) return false;
+    counted->test = block->end;
+    counted->body = block->successors.items[!stays_if_true];
+    struct test test = node_test(block->end);
+    return match_test(loop, stays_if_true ? test : test_negated(test), counted);
+}
+
+bool find_counted_loop(const struct graph *graph, const struct loop *loop,
+                       struct counted_loop *counted) {
+    for (uint32_t id = loop->header->id; id < loop->end; id++) {
+        struct block *block = graph->blocks.items[id];
+        if (block->loop == loop && match_block(loop, block, counted) &&
+            runs_every_iteration(loop, block))
+            return true;
+    }
+    return false;
+}
+
+void optimize_loops(struct compilation *compilation) {
+    struct graph *graph = &compilation->graph;
+    struct emitter emitter;
+    emitter_init(&emitter, graph);
+    for (uint32_t i = graph->loops.count; i-- > 0;) {
+        const struct loop *loop = graph->loops.items[i];
+        const struct frame_state *entry = loop->header->entry_state;
+        if (loop->header->cold) continue;
+        bool may_predicate = vm.flags.UseLoopPredicate &&
+                             !trap_count_at(entry->method, entry->bci, TRAP_LOOP_PREDICATE);
+        hoist_invariants(graph, loop, may_predicate);
+        struct counted_loop counted;
+        if (vm.flags.RangeCheckElimination && find_counted_loop(graph, loop, &counted))
+            remove_range_checks(&emitter, loop, &counted, may_predicate);
+    }
+}
