@@ -5,6 +5,7 @@
 // stored in a local one becomes local in the next round, once its holder is gone.
 #include "jit/opt/escape.h"
 
+#include "runtime/object.h"
 #include "runtime/vm.h"
 
 enum { MOST_ROUNDS = 8 };
