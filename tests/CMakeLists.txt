@@ -33,6 +33,8 @@ foreach(source IN LISTS vm_unit_tests)
     add_unit_test(${name} "${source}" tenure-vm-archive)
 endforeach()
 
+add_subdirectory(fuzz)
+
 # End-to-end tests: run-java-test says how to write one.
 file(GLOB java_tests CONFIGURE_DEPENDS java/*Test.java)
 foreach(source IN LISTS java_tests)
