@@ -9,6 +9,7 @@
 #include "jit/dependencies.h"
 #include "jit/method_state.h"
 #include "jit/policy.h"
+#include "jit/statistics.h"
 #include "jit/x64/stubs.h"
 #include "runtime/crash.h"
 #include "runtime/frame.h"
@@ -53,6 +54,7 @@ void code_free(struct compiled_code *code) {
 void code_retire(struct compiled_code *code, const char *why) {
     if (code->retired) return;
     code->retired = true;
+    jit_count(&jit_counts.invalidations, 1);
     newly_retired_bytes += code->code_bytes;
     if (code->osr_bci == NORMAL_ENTRY) {
         set_method_code(code->method, NULL);

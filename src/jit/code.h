@@ -27,8 +27,9 @@ struct compiled_code {
     int32_t osr_bci;
     uint32_t id;
     uint32_t code_bytes;
-    uint32_t frame_bytes; // without the return address
-    uint32_t hook_offset; // of a call to stubs.deoptimize
+    uint32_t frame_bytes;    // without the return address
+    uint32_t locks_at_entry; // that a loop entry takes over
+    uint32_t hook_offset;    // of a call to stubs.deoptimize
 
     uint32_t site_count, object_count, class_count, assumption_count;
     struct site *sites; // in order of pc

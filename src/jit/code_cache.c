@@ -26,6 +26,7 @@ static uint32_t take_range(struct code_cache *cache, size_t bytes) {
         uint32_t start = hole->start;
         hole->start += bytes;
         cache->used_bytes += bytes;
+        cache->touched_bytes = MAX(cache->touched_bytes, hole->start);
         if (hole->start == hole->end) remove_hole(cache, i);
         return start;
     }

@@ -16,7 +16,7 @@ struct byte_range {
 
 struct code_cache {
     uint8_t *executable, *writable;
-    uint32_t capacity_bytes, used_bytes;
+    uint32_t capacity_bytes, used_bytes, touched_bytes;
     VECTOR(struct byte_range) holes; // sorted, and never adjacent
     uint64_t *starts;                // a bit per CODE_ALIGNMENT bytes, set where a block begins
     size_t unreleased_bytes;

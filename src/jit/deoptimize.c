@@ -81,7 +81,7 @@ static void save_objects_and_locks(struct saved_frame *saved, const uint8_t *fro
     saved->locks = ARENA_NEW(saved->arena, struct saved_value, saved->lock_count);
     for (uint32_t i = 0; i < saved->lock_count; i++)
         saved->locks[i] = save_value(saved, read_location(&from));
-    saved->held_lock_count = read_number(&from);
+    saved->held_lock_count = (uint32_t)read_number(&from) + saved->frame->code->locks_at_entry;
 }
 
 static void save_scopes(struct saved_frame *saved, uint32_t offset) {
@@ -151,7 +151,8 @@ static void push_frames(const struct saved_frame *saved) {
 // A frame that cannot be rebuilt is dropped, and its handlers with it.
 static struct continuation abandon(struct thread *thread, const struct compiled_frame *frame,
                                    uint32_t held_lock_count) {
-    while (held_lock_count--) monitor_exit(thread, lock_entry_object(thread->lock_top[-1]));
+    for (; held_lock_count && thread->lock_top > thread->lock_base; held_lock_count--)
+        monitor_exit(thread, lock_entry_object(thread->lock_top[-1]));
     return (struct continuation){compiled_frame_caller_exit(frame), stubs.unwind};
 }
 

@@ -17,6 +17,11 @@ void jit_init(void) {
     stubs_generate(&code_cache);
 
     AUTO_TEXT warnings = {0};
+    if (vm.flags.UseCompiler && !cpu.baseline) {
+        text_append(&warnings,
+                    "The compiler is off, since this processor lacks SSE4.2 or POPCNT\n");
+        FLAG_SET_ERGONOMIC(&vm.flags, UseCompiler, false);
+    }
     if (vm.flags.CompileCommand) compile_commands_parse(vm.flags.CompileCommand, &warnings);
     if (warnings.length) log_print_stderr(&vm.log, "%s", text_string(&warnings));
     if (vm.flags.DumpPerfMapAtExit) vm_at_exit(code_log_write_perf_map);

@@ -5,7 +5,7 @@
 //   scope:   caller's scope or 0, method, bci, resume, local count, stack count, locations
 //   details: [handler index], reference count, their slots,
 //            object count, {class, length + 1, field count, {offset, memory type, location}},
-//            elided lock count, their locations, count of real locks held
+//            elided lock count, their locations, real locks taken since the entry
 //
 // Sites share records that are equal. Offset 0 holds the details that list nothing. A trap lists
 // no references, since deoptimization has read the frame before it can collect.

@@ -5,7 +5,6 @@
 #include "heap/access.h"
 #include "interp/resume.h"
 #include "jit/deoptimize.h"
-#include "jit/x64/target.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 
@@ -16,6 +15,22 @@ struct cpu_features cpu;
 enum { SAVE_AREA_BYTES = (-1 - LOWEST_SLOT) * SLOT_BYTES, MOST_ARGUMENT_SLOTS = 256 };
 
 static const uint8_t kept_for_c_callers[] = {RBP, RBX, R12, R13, R14, R15};
+
+static union slot poll_keeping_bits(struct thread *thread, union slot result) {
+    thread_poll(thread);
+    return result;
+}
+
+static struct object *poll_keeping_reference(struct thread *thread, struct object *result) {
+    HANDLE_SCOPE(thread);
+    struct handle *kept = handle_new(thread, result);
+    thread_poll(thread);
+    return kept->object;
+}
+
+static struct object *slow_new(struct thread *thread, uint32_t type_id) {
+    return allocate_object(thread, type_id, type_classes[type_id]->instance_bytes);
+}
 
 static struct object *slow_new_array(struct thread *thread, uint32_t type_id, int32_t length) {
     return new_array(thread, type_classes[type_id], length);
@@ -41,13 +56,12 @@ static void throw_for_interface_call(struct thread *thread, struct object *recei
 
 static void *const slow_functions[SLOW_PATH_COUNT] = {
     [SLOW_POLL] = thread_poll,
-    [SLOW_NEW] = allocate_object,
+    [SLOW_NEW] = slow_new,
     [SLOW_NEW_ARRAY] = slow_new_array,
     [SLOW_MONITOR_ENTER] = monitor_enter,
     [SLOW_MONITOR_EXIT] = slow_monitor_exit,
     [SLOW_MONITOR_WAKE] = slow_monitor_wake,
     [SLOW_IS_SUBTYPE] = slow_is_subtype,
-    [SLOW_SATB_ENQUEUE] = mutator_satb_enqueue, // a thread starts with its mutator
 };
 
 struct generator {
@@ -153,15 +167,13 @@ static void generate_call_runtime(struct generator *generator) {
 // entry in SCRATCH.
 static void find_interface(struct assembler *as, enum reg class, enum reg interface, enum reg index,
                            struct label missing) {
-    _Static_assert(sizeof(struct interface_entry) == 1 << 4, "entries are found by a shift");
     struct label found = asm_new_label(as);
     struct operand entry_interface = AT_FIELD(SCRATCH, struct interface_entry, interface);
     asm_load(as, W32, index, AT_FIELD(interface, struct class, type_id));
     struct label probe = asm_here(as);
     asm_load(as, W32, SCRATCH, AT_FIELD(class, struct class, interface_mask));
     asm_alu(as, ALU_AND, W32, in_register(SCRATCH), in_register(index));
-    asm_shift_imm(as, SHIFT_SHL, W32, in_register(SCRATCH), 4);
-    asm_alu(as, ALU_ADD, W64, in_register(SCRATCH), AT_FIELD(class, struct class, interface_table));
+    locate_interface_entry(as, class);
     asm_alu(as, ALU_CMP, W64, entry_interface, in_register(interface));
     asm_jump(as, CC_EQUAL, found);
     asm_alu_imm(as, ALU_ADD, W32, in_register(index), 1);
@@ -190,26 +202,41 @@ static void generate_call_interface(struct generator *generator) {
     tail_call_runtime(generator, throw_for_interface_call);
 }
 
+// In a stub, the slots of the calling frame are one higher.
+static struct operand slow_argument_in_stub(unsigned index) {
+    return at_slot(slow_argument_slot(index) + 1);
+}
+
+static void generate_keep_alive(struct generator *generator) {
+    _Static_assert(offsetof(struct thread, mutator) == 0, "a thread is passed as its mutator");
+    struct assembler *as = generator->as;
+    struct label is_null = asm_new_label(as);
+    asm_test_zero(as, W64, in_register(SCRATCH));
+    asm_jump(as, CC_EQUAL, is_null);
+    asm_store(as, W64, slow_argument_in_stub(0), SCRATCH);
+    asm_load_pointer(as, SCRATCH, mutator_satb_enqueue);
+    asm_jump(as, CC_ALWAYS, generator->save_and_call);
+    asm_bind(as, is_null);
+    asm_ret(as);
+}
+
 // Answers for interfaces without saving every register, and otherwise falls through.
 static void generate_interface_test(struct assembler *as) {
     static const uint8_t borrowed[] = {RAX, RCX, RDX};
     struct label missing = asm_new_label(as), done = asm_new_label(as), other = asm_new_label(as);
-    // In a stub, the slots of the calling frame are one higher.
-    struct operand class = at_slot(slow_argument_slot(0) + 1);
-    struct operand super = at_slot(slow_argument_slot(1) + 1);
-    int32_t first_free_slot = slow_argument_slot(SLOW_ARGUMENT_COUNT) + 1;
+    struct operand class = slow_argument_in_stub(0), super = slow_argument_in_stub(1);
     asm_load(as, W64, SCRATCH, super);
     asm_test_imm(as, W32, AT_FIELD(SCRATCH, struct class, access), ACC_INTERFACE);
     asm_jump(as, CC_EQUAL, other);
-    for (int i = 0; i < (int)COUNT_OF(borrowed); i++)
-        asm_store(as, W64, at_slot(first_free_slot - i), borrowed[i]);
+    for (unsigned i = 0; i < COUNT_OF(borrowed); i++)
+        asm_store(as, W64, slow_argument_in_stub(SLOW_ARGUMENT_COUNT + i), borrowed[i]);
     asm_load(as, W64, RAX, class);
     asm_copy(as, W64, RCX, SCRATCH);
     find_interface(as, RAX, RCX, RDX, missing);
     asm_load_imm(as, SCRATCH, 1);
     asm_bind(as, done);
-    for (int i = 0; i < (int)COUNT_OF(borrowed); i++)
-        asm_load(as, W64, borrowed[i], at_slot(first_free_slot - i));
+    for (unsigned i = 0; i < COUNT_OF(borrowed); i++)
+        asm_load(as, W64, borrowed[i], slow_argument_in_stub(SLOW_ARGUMENT_COUNT + i));
     asm_ret(as);
     asm_bind(as, missing);
     asm_clear(as, SCRATCH);
@@ -284,7 +311,16 @@ static void generate_stubs(struct generator *generator) {
         asm_load_pointer(as, SCRATCH, slow_functions[path]);
         asm_jump(as, CC_ALWAYS, generator->save_and_call);
     }
+    begin_stub(generator, &stubs.keep_alive);
+    generate_keep_alive(generator);
     generate_save_and_call(generator);
+
+    for (int is_reference = 0; is_reference < 2; is_reference++) {
+        begin_stub(generator, &stubs.poll_on_return[is_reference]);
+        asm_copy(as, W64, argument_register(0), RESULT_REGISTER);
+        tail_call_runtime(generator,
+                          is_reference ? (void *)poll_keeping_reference : poll_keeping_bits);
+    }
 
     begin_stub(generator, &stubs.unwind);
     asm_bind(as, generator->unwind);
@@ -315,7 +351,7 @@ static bool cpu_has_lzcnt(void) {
 void stubs_generate(struct code_cache *cache) {
     cpu = (struct cpu_features){
         .avx = __builtin_cpu_supports("avx"),
-        .popcnt = __builtin_cpu_supports("popcnt"),
+        .baseline = __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("sse4.2"),
         .bmi = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && cpu_has_lzcnt(),
     };
     AUTO_ARENA arena = {0};

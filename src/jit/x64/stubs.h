@@ -5,20 +5,20 @@
 #pragma once
 
 #include "jit/code_cache.h"
+#include "jit/x64/target.h"
 #include "runtime/compiled.h"
 
 // Slow paths take their arguments from slow_argument_slot, keep every register but SCRATCH, and
 // leave their result in it.
 enum slow_path {
     SLOW_POLL,
-    SLOW_NEW,           // type id, bytes
+    SLOW_NEW,           // type id
     SLOW_NEW_ARRAY,     // type id, length
     SLOW_MONITOR_ENTER, // object
     // These reach no safepoint.
     SLOW_MONITOR_EXIT, // object: whether the thread held it
     SLOW_MONITOR_WAKE, // object
     SLOW_IS_SUBTYPE,   // class, supertype
-    SLOW_SATB_ENQUEUE, // object
     SLOW_PATH_COUNT
 };
 
@@ -32,7 +32,9 @@ struct stubs {
     const void *call_runtime;   // SCRATCH is a C function that takes a thread and the arguments
     const void *call_interface; // METHOD_REGISTER is the interface's method
     const void *slow_paths[SLOW_PATH_COUNT];
+    const void *keep_alive; // like a slow path, for the reference or null in SCRATCH
     // Jumped to with only the return address left of the frame.
+    const void *poll_on_return[2]; // by whether the result is a reference
     const void *stack_overflow, *unwind;
     // Called by a failed guard and by a return hook; never returns.
     const void *deoptimize;
@@ -46,5 +48,12 @@ struct resumption {
 };
 
 extern struct stubs stubs;
+
+// Turns the index in SCRATCH into the address of that entry of the class's interface table.
+static inline void locate_interface_entry(struct assembler *as, enum reg class) {
+    _Static_assert(sizeof(struct interface_entry) == 1 << 4, "entries are found by a shift");
+    asm_shift_imm(as, SHIFT_SHL, W32, in_register(SCRATCH), 4);
+    asm_alu(as, ALU_ADD, W64, in_register(SCRATCH), AT_FIELD(class, struct class, interface_table));
+}
 
 void stubs_generate(struct code_cache *cache);

@@ -27,6 +27,8 @@
     (0xffffu & ~(REGISTER_BIT(RSP) | REGISTER_BIT(THREAD_REGISTER) | REGISTER_BIT(SCRATCH)))
 #define FLOAT_REGISTERS (0xffff0000u & ~REGISTER_BIT(FLOAT_SCRATCH))
 #define ALL_REGISTERS (GENERAL_REGISTERS | FLOAT_REGISTERS)
+#define BUSIEST_ARGUMENT_REGISTERS \
+    (REGISTER_BIT(RSI) | REGISTER_BIT(RDX) | REGISTER_BIT(RCX) | REGISTER_BIT(R8))
 #define REGISTERS_KEPT_BY_C                                                          \
     (REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BIT(R12) | REGISTER_BIT(R13) | \
      REGISTER_BIT(R14))
@@ -80,7 +82,9 @@ static inline void load_type_id(struct assembler *as, enum reg type_id, enum reg
 
 // What this processor has beyond the first x86-64. Set by stubs_generate.
 struct cpu_features {
-    bool avx, popcnt, bmi; // `bmi` stands for LZCNT, BMI1 and BMI2
+    bool baseline; // POPCNT and SSE4.2, without which nothing is compiled
+    bool avx;
+    bool bmi; // LZCNT, BMI1 and BMI2
 };
 
 extern struct cpu_features cpu;
