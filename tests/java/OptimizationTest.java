@@ -164,7 +164,7 @@ public final class OptimizationTest {
 
     private static String printGraphs(String flag) throws Exception {
         return Child.java("-Xbatch", "-XX:+PrintIR", "-XX:+VerifyIR", "-XX:-UseOnStackReplacement", flag,
-                "-XX:CompileCommand=compileonly,OptimizationTest$Subject::*", Subject.class.getName()).exits(0).output;
+                "-XX:CompileCommand=compileonly,OptimizationTest$Subject::*", Subject.class.getName()).exits(0).output();
     }
 
     private static int count(String output, Method method, Graph expected) {
