@@ -20,6 +20,12 @@ struct assumption {
     uint32_t holder, value;
 };
 
+// Code roots its constants in their owners, so that inlining a class does not keep it loaded.
+struct object_constant {
+    struct object **handle; // of `thread`, in the requester's handle scope
+    struct class *owner;    // whose constant pool, statics or mirror led to it
+};
+
 struct compilation {
     // Filled in by the requester, who also frees `arena`. The rest starts as zero.
     struct thread *thread; // the one that compiles
@@ -29,8 +35,8 @@ struct compilation {
 
     struct arena arena;
     struct graph graph;
-    VECTOR(struct object **) objects; // handles of `thread`, in the requester's handle scope
-    VECTOR(struct class *) classes;   // mentioned by the code, and able to be unloaded
+    VECTOR(struct object_constant) objects;
+    VECTOR(struct class *) classes; // mentioned by the code, and able to be unloaded
     VECTOR(struct assumption) assumptions;
     uint32_t inlined_bytes;
     const char *failure; // why the method cannot be compiled

@@ -209,13 +209,14 @@ void throw_in_scope(struct builder *builder, struct node *exception);
 
 // constants.c
 
-struct node *object_constant(struct builder *builder, struct object *object);
+struct node *object_constant(struct builder *builder, struct object *object, struct class *owner);
+struct node *mirror_constant(struct builder *builder, struct class *class);
 // NULL unless the node is a constant object. Valid until the next block is parsed.
 struct object *constant_object(const struct builder *builder, const struct node *node);
 // NULL unless the node is a constant java.lang.Class.
 struct class *constant_class(const struct builder *builder, const struct node *node);
 // Each returns the value if it can never change, or NULL.
-struct node *fold_field(struct builder *builder, struct node *object, const struct field *field);
+struct node *fold_field(struct builder *builder, struct node *base, const struct field *field);
 struct node *fold_element(struct builder *builder, struct node *array, struct node *index,
                           enum type type);
 // Whether only constructors write it, whatever reflection is asked to do.

@@ -178,7 +178,9 @@ void parse_invoke(struct builder *builder, enum opcode opcode) {
     struct invocation call = {target.method, pop_slots(builder, slots - (target.appendix != NULL)),
                               call_frequency(builder, count), count, &results};
     // A scope has room for one more than its operands.
-    if (target.appendix) call.arguments[slots - 1] = object_constant(builder, *target.appendix);
+    if (target.appendix)
+        call.arguments[slots - 1] =
+            object_constant(builder, *target.appendix, scope->method->holder);
     if (target.dispatch != DISPATCH_STATIC)
         check_not_null(builder, call.arguments[0]);
     else if (!target.appendix && target.method->kind < METHOD_INVOKE_BASIC)

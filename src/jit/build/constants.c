@@ -5,24 +5,33 @@
 #include "runtime/classes.h"
 #include "runtime/vm.h"
 
-struct node *object_constant(struct builder *builder, struct object *object) {
+struct node *object_constant(struct builder *builder, struct object *object, struct class *owner) {
     if (!object) return emit_null(builder->emitter);
     struct compilation *compilation = builder->compilation;
     for (uint32_t i = 0; i < compilation->objects.count; i++)
-        if (*compilation->objects.items[i] == object) return builder->objects.items[i].node;
+        if (*compilation->objects.items[i].handle == object) return builder->objects.items[i].node;
     struct node *node = node_new(builder->graph, IR_OBJECT, IR_REF, 0);
     node->object = compilation->objects.count;
     node->ref = (struct ref_type){class_of(object), .exact = true, .non_null = true};
     ARENA_PUSH(&compilation->arena, &compilation->objects,
-               &handle_new(compilation->thread, object)->object);
+               (struct object_constant){&handle_new(compilation->thread, object)->object, owner});
     ARENA_PUSH(&compilation->arena, &builder->objects, (struct known_object){node, 0});
+    mention_class(builder, owner);
     mention_class(builder, node->ref.class);
     if (node->ref.class == core_classes.class) mention_class(builder, mirror_class(object));
     return node;
 }
 
+struct node *mirror_constant(struct builder *builder, struct class *class) {
+    return object_constant(builder, class_mirror(class), class);
+}
+
+static struct class *owner_of(const struct builder *builder, const struct node *constant) {
+    return builder->compilation->objects.items[constant->object].owner;
+}
+
 struct object *constant_object(const struct builder *builder, const struct node *node) {
-    return node->op == IR_OBJECT ? *builder->compilation->objects.items[node->object] : NULL;
+    return node->op == IR_OBJECT ? *builder->compilation->objects.items[node->object].handle : NULL;
 }
 
 struct class *constant_class(const struct builder *builder, const struct node *node) {
@@ -30,8 +39,9 @@ struct class *constant_class(const struct builder *builder, const struct node *n
     return mirror && class_of(mirror) == core_classes.class ? mirror_class(mirror) : NULL;
 }
 
-static struct node *slot_constant(struct builder *builder, enum type type, union slot value) {
-    if (type == TYPE_REFERENCE) return object_constant(builder, value.ref);
+static struct node *slot_constant(struct builder *builder, enum type type, union slot value,
+                                  struct class *owner) {
+    if (type == TYPE_REFERENCE) return object_constant(builder, value.ref, owner);
     return emit_constant(builder->emitter, ir_type_of(type), value.j);
 }
 
@@ -71,7 +81,8 @@ struct node *fold_field(struct builder *builder, struct node *base, const struct
         return NULL;
     bool is_final = is_trusted_final(field), is_stable = field->traits & FIELD_STABLE;
     if (!is_final && !is_stable && !is_call_site_target(field)) return NULL;
-    struct node *value = slot_constant(builder, field->type, field_load(object, field));
+    struct node *value = slot_constant(builder, field->type, field_load(object, field),
+                                       is_static ? field->holder : owner_of(builder, base));
     // An instance's final may be seen before its constructor has set it.
     if (is_constant_of(value, 0) && !(is_final && (is_static || field->type != TYPE_REFERENCE)))
         return NULL;
@@ -89,7 +100,8 @@ struct node *fold_element(struct builder *builder, struct node *array, struct no
     uint32_t dimensions = builder->objects.items[array->object].stable_dimensions;
     if (!dimensions || index->bits < 0 || index->bits >= array_length(object)) return NULL;
     size_t offset = ARRAY_ELEMENTS_OFFSET + (size_t)index->bits * type_bytes(type);
-    struct node *value = slot_constant(builder, type, object_load(object, offset, type));
+    struct node *value =
+        slot_constant(builder, type, object_load(object, offset, type), owner_of(builder, array));
     if (is_constant_of(value, 0)) return NULL;
     note_stable(builder, value, dimensions - 1);
     return value;
@@ -130,5 +142,5 @@ void parse_ldc(struct builder *builder) {
     union slot value = ref_slot(*root);
     bool is_boxed = !bytecode_stack_effect(scope->method, scope->bci).pushes_reference;
     enum type type = is_boxed ? unbox(*root, &value) : TYPE_REFERENCE;
-    push(builder, slot_constant(builder, type, value));
+    push(builder, slot_constant(builder, type, value, from));
 }

@@ -49,7 +49,7 @@ struct access field_access(const struct field *field) {
 struct node *load_field(struct builder *builder, struct node *object, const struct field *field) {
     struct node *constant = fold_field(builder, object, field);
     if (constant) return constant;
-    if (!object) object = object_constant(builder, class_mirror(field->holder));
+    if (!object) object = mirror_constant(builder, field->holder);
     struct node *load = access_new(builder->graph, IR_LOAD, object, NULL, field_access(field));
     if (field->access & ACC_VOLATILE) load->flags |= NODE_ORDERED;
     if (field->traits & FIELD_REFERENT) load->flags |= NODE_WEAK_REFERENT;
@@ -60,7 +60,7 @@ struct node *load_field(struct builder *builder, struct node *object, const stru
 
 static void store_field(struct builder *builder, struct node *object, const struct field *field,
                         struct node *value) {
-    if (!object) object = object_constant(builder, class_mirror(field->holder));
+    if (!object) object = mirror_constant(builder, field->holder);
     if (field->type == TYPE_BOOLEAN) value = narrow(builder, value, TYPE_BOOLEAN);
     emit_store(builder->emitter, object, NULL, field_access(field), value);
     if (field->access & ACC_VOLATILE) emit_fence(builder->emitter, FENCE_FULL);

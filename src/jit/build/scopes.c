@@ -205,9 +205,8 @@ static void lock_scope(struct builder *builder) {
     if (!is_synchronized(scope)) return;
     struct node *enter = node_new(builder->graph, IR_MONITOR_ENTER, IR_VOID, 1);
     enter->inputs[0] = scope->values[scope->method->max_locals] =
-        scope->method->access & ACC_STATIC
-            ? object_constant(builder, class_mirror(scope->method->holder))
-            : scope->values[0];
+        scope->method->access & ACC_STATIC ? mirror_constant(builder, scope->method->holder)
+                                           : scope->values[0];
     emit_throwing(builder, enter, state_at(builder, 0, 0, RESUME_EXECUTE));
 }
 

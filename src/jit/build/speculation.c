@@ -4,6 +4,7 @@
 // failing, or whose code keeps being discarded, gets none at all.
 #include "class/loader.h"
 #include "jit/build/builder.h"
+#include "jit/compile.h"
 #include "jit/dependencies.h"
 #include "runtime/classes.h"
 #include "runtime/vm.h"
@@ -65,7 +66,7 @@ void mention_class(struct builder *builder, struct class *class) {
     FOR_EACH_IN (mentioned, compilation->classes)
         if (mentioned == class) return;
     ARENA_PUSH(&compilation->arena, &compilation->classes, class);
-    handle_new(compilation->thread, class_mirror(class));
+    keep_class_loaded(compilation->thread, class);
 }
 
 struct class *profiled_class(struct builder *builder, uint32_t type_id, const struct class *bound) {

@@ -246,7 +246,7 @@ INTRINSIC(caller_class) {
         caller->method->traits & (METHOD_LAMBDA_FORM | METHOD_CALLER_SENSITIVE) ||
         caller->method->holder->traits & CLASS_MAGIC_ACCESSOR)
         return false;
-    return give(builder, call, object_constant(builder, class_mirror(caller->method->holder)));
+    return give(builder, call, mirror_constant(builder, caller->method->holder));
 }
 
 // The rest

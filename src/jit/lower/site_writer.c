@@ -9,9 +9,9 @@ static const uint8_t EMPTY_DETAILS[] = {0, 0, 0, 0};
 struct object **object_root(struct lowering *lowering, uint32_t index) {
     struct code_object *object = &lowering->objects[index];
     if (!object->root) {
-        struct class *owner = lowering->compilation->method->holder;
-        *object = (struct code_object){
-            class_add_root(owner, *lowering->compilation->objects.items[index]), owner};
+        struct object_constant constant = lowering->compilation->objects.items[index];
+        *object =
+            (struct code_object){class_add_root(constant.owner, *constant.handle), constant.owner};
     }
     return object->root;
 }

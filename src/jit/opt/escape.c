@@ -118,7 +118,8 @@ static void analyze(struct analysis *analysis) {
         }
     }
     if (!analysis->objects.count) return;
-    AUTO_FREE void *table = analysis->object_of = xcalloc(graph->node_count, sizeof(void *));
+    AUTO_FREE struct local_object **object_of = xcalloc(graph->node_count, sizeof(void *));
+    analysis->object_of = object_of;
     FOR_EACH_IN (object, analysis->objects) analysis->object_of[object->allocation->id] = object;
     FOR_EACH_IN (block, graph->blocks) {
         FOR_EACH_IN (phi, block->phis) note_uses_by(analysis, phi);
