@@ -108,7 +108,7 @@ INTRINSIC(current_thread) {
 
 static struct node *mirror_of(struct builder *builder, struct node *class) {
     if (is_constant(class) && class->bits)
-        return object_constant(builder, class_mirror((struct class *)(intptr_t) class->bits));
+        return mirror_constant(builder, (struct class *)(intptr_t) class->bits);
     struct node *root = CLASS_MEMBER(builder, class, mirror, MEMORY_I64);
     struct node *mirror = load_metadata(builder, root, 0, MEMORY_ROOT);
     mirror->ref = (struct ref_type){core_classes.class, .exact = true, .non_null = true};
