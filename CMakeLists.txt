@@ -27,7 +27,8 @@ file(GLOB_RECURSE heap_sources CONFIGURE_DEPENDS src/base/*.c src/heap/*.c)
 add_library(tenure-heap STATIC ${heap_sources})
 
 file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS src/*.c src/*.S)
-list(REMOVE_ITEM vm_sources ${heap_sources})
+file(GLOB report_sources CONFIGURE_DEPENDS src/report/*.c src/report/*.S)
+list(REMOVE_ITEM vm_sources ${heap_sources} ${report_sources})
 add_library(tenure-vm OBJECT ${vm_sources})
 target_compile_definitions(tenure-vm PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
 
@@ -39,10 +40,21 @@ target_link_options(jvm PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,n
 set_target_properties(jvm PROPERTIES LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/jdk/lib/server")
 
+set(TENURE_CHART_LIBRARY /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH
+    "Chart.js 3, which tenure-report puts into its pages")
+add_executable(tenure-report ${report_sources})
+target_link_libraries(tenure-report tenure-heap)
+set_target_properties(tenure-report PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+file(GLOB page_files src/report/page.*)
+set_source_files_properties(src/report/assets.S PROPERTIES
+    COMPILE_DEFINITIONS CHART_LIBRARY="${TENURE_CHART_LIBRARY}"
+    OBJECT_DEPENDS "${page_files};${TENURE_CHART_LIBRARY}")
+
 include(cmake/JdkFolder.cmake)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release")
 tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}" jdk)
 
+install(TARGETS tenure-report)
 install(TARGETS jvm LIBRARY DESTINATION lib/tenure/lib/server)
 install(CODE "
     include([[${PROJECT_SOURCE_DIR}/cmake/JdkFolder.cmake]])

@@ -53,3 +53,5 @@ add_test(NAME rules COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/rules/check"
     --java "${PROJECT_BINARY_DIR}/jdk/bin/java" --javac "${TENURE_JDK}/bin/javac"
     --gc serial --gc default --without collectors --without jit)
 set_tests_properties(rules PROPERTIES LABELS rules COST 100)
+
+add_test(NAME report COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/report/test-report" "${PROJECT_BINARY_DIR}")
