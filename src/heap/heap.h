@@ -7,6 +7,7 @@ struct flags;
 struct log;
 struct root_set;
 struct root_visitor;
+struct text;
 
 struct metaspace_usage {
     size_t used_bytes;
@@ -55,6 +56,9 @@ enum gc_cause {
     GC_CAUSE_DIAGNOSTIC_COMMAND,
     GC_CAUSE_ERGONOMICS,
     GC_CAUSE_STRESS,
+    GC_CAUSE_CONCURRENT_CYCLE,
+    GC_CAUSE_EVACUATION,
+    GC_CAUSE_HUMONGOUS_ALLOCATION,
 };
 
 const char *gc_cause_name(enum gc_cause cause);
@@ -100,7 +104,23 @@ struct collection_statistics {
 struct heap_statistics {
     struct collection_statistics young, full, concurrent_pauses;
     unsigned tenuring_threshold;
+    const char *cause, *last_cause; // of the collection under way and of the one before, or NULL
 };
+
+struct collection_report {
+    enum collection_kind { COLLECTION_YOUNG, COLLECTION_FULL, COLLECTION_CONCURRENT_PAUSE } kind;
+    enum gc_cause cause;
+    int64_t start_ns, end_ns;
+    unsigned workers;
+    struct heap_usage before, after;
+};
+
+// The one observer is called in the pause, after each collection that the statistics count.
+void heap_observe_collections(struct heap *heap,
+                              void (*observer)(const struct collection_report *));
+
+// All that mutators have allocated, detached ones too. A safepoint.
+uint64_t heap_allocated_bytes(struct mutator *self);
 
 struct heap_usage heap_usage(const struct heap *heap);
 struct heap_statistics heap_statistics(const struct heap *heap);
@@ -117,5 +137,7 @@ void heap_for_each_object(struct mutator *self, void (*visit)(struct object *, v
 // else a malloc'ed description of the first fault.
 char *heap_verify(struct mutator *self);
 
+// Appends a line for each generation and space.
+void heap_describe(struct heap *heap, struct text *out);
 // Prints the summary that the GC logs end with, if they are on.
 void heap_log_exit_summary(struct heap *heap);

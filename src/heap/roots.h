@@ -40,6 +40,12 @@ struct object *root_compare_exchange(struct object **slot, struct object *expect
 // Reads a weak slot and keeps its object alive. A plain read is enough to test or compare it.
 struct object *root_load_weak(struct object **slot);
 
+// Shows every object that a set holds. The world is stopped.
+void heap_for_each_root(struct heap *heap,
+                        void (*visit)(struct root_set *set, enum root_kind kind,
+                                      struct object *object, void *argument),
+                        void *argument);
+
 struct root_visitor {
     void (*visit)(struct root_visitor *visitor, struct object **slot);
     // NULL when the collection cannot unload, so that the client may skip looking for sets.
