@@ -33,6 +33,8 @@ foreach(source IN LISTS vm_unit_tests)
     add_unit_test(${name} "${source}" tenure-vm-archive)
 endforeach()
 
+target_link_libraries(assembler_test Zydis)
+
 add_subdirectory(fuzz)
 
 # End-to-end tests: run-java-test says how to write one.
