@@ -44,6 +44,12 @@ static void put(struct sampler *sampler, const char *name, enum perf_units units
     if (counter && *counter != value) STORE_RELAXED(counter, value);
 }
 
+static void put_cause(struct sampler *sampler, const char *name, const char *cause) {
+    char *counter = next_counter(sampler, name, PERF_STRING, CAUSE_BYTES);
+    if (!cause) cause = "No GC";
+    if (counter && strcmp(counter, cause) != 0) snprintf(counter, CAUSE_BYTES, "%s", cause);
+}
+
 static void sample_space(struct sampler *sampler, const char *prefix, struct space_usage space) {
     sampler->prefix = prefix;
     put(sampler, "used", PERF_BYTES, space.used_bytes);
@@ -101,6 +107,8 @@ static void sample_collections(struct sampler *sampler) {
     if (statistics.concurrent_pauses.name)
         sample_collector(sampler, "sun.gc.collector.2", statistics.concurrent_pauses);
     sampler->prefix = "sun.gc";
+    put_cause(sampler, "cause", statistics.cause);
+    put_cause(sampler, "lastCause", statistics.last_cause);
     put(sampler, "policy.tenuringThreshold", PERF_NONE, statistics.tenuring_threshold);
     put(sampler, "policy.maxTenuringThreshold", PERF_NONE, vm.flags.MaxTenuringThreshold);
 }

@@ -113,6 +113,10 @@ COMMAND(finalize, "GC.run_finalization", "Call System.runFinalization().",
     CALL(thread, run_finalization(thread));
 }
 
+COMMAND(print_heap, "GC.heap_info", "Print the size and use of each space of the heap.") {
+    heap_describe(vm.heap, call->out);
+}
+
 COMMAND(print_finalizer_queue, "GC.finalizer_info",
         "Count, by class, the objects that wait to be finalized.", .impact = "Medium") {
     struct object *entries = CALL(thread, finalizer_histogram(thread)).ref;
