@@ -65,6 +65,7 @@ uint32_t node_writes(const struct node *node) {
     case IR_STORE:
         return node->access.location == LOCATION_ANY ? ALL_LOCATIONS : 1u << node->access.location;
     case IR_FENCE: return node->fence == FENCE_RELEASE ? 0 : SHARED_LOCATIONS;
+    case IR_VECTOR_LOOP: return 1u << (LOCATION_ARRAY + node->vector_loop->memory);
     case IR_CALL_LEAF: return node->call->writes & ALL_LOCATIONS;
     case IR_SWAP:
     case IR_FETCH_ADD:

@@ -111,6 +111,26 @@ struct switch_cases {
     struct switch_case items[];
 };
 
+// A loop that the processor runs several iterations at a time. The count is not negative, and is a
+// multiple of the number of lanes. Nothing in it can trap, and iterations are independent.
+enum { MOST_VECTOR_STEPS = 12, MOST_VECTOR_ACCESSES = 4, NO_STEP = UINT8_MAX };
+
+struct vector_loop {
+    uint8_t memory; // of every lane: not a reference
+    uint8_t summed; // the step whose lanes are added up over all iterations, or NO_STEP
+    uint8_t step_count;
+    struct vector_step {
+        // PARAMETER: the node's input `a` in every lane.
+        // LOAD, STORE: the array is input `a`, and the first index the next. `b` is the step
+        // stored. SHL, SHR, USHR: step `a` by the number `b`. Otherwise arithmetic on steps `a` and
+        // `b`.
+        uint8_t op, a, b;
+    } steps[MOST_VECTOR_STEPS];
+};
+
+// Defined by the back end. The number of lanes, or 0 if it cannot do `op` on such lanes.
+uint32_t vector_lanes(enum op op, enum memory_type memory);
+
 // What is known of a reference.
 struct ref_type {
     struct class *class; // the object is an instance of it; NULL if nothing is known
@@ -139,6 +159,7 @@ struct node {
         const struct allocation *allocation;
         const struct call *call;
         const struct switch_cases *cases;
+        const struct vector_loop *vector_loop;
     };
 
     // The rest is of no concern to the back end.

@@ -43,3 +43,6 @@ bool find_counted_loop(const struct graph *graph, const struct loop *loop,
 void hoist_invariants(struct graph *graph, const struct loop *loop, bool may_predicate);
 void remove_range_checks(struct emitter *emitter, const struct loop *loop,
                          const struct counted_loop *counted, bool may_predicate);
+// Comes last, since it leaves the loop's entry state out of date.
+void vectorize(struct emitter *emitter, const struct loop *loop,
+               const struct counted_loop *counted);
