@@ -40,13 +40,11 @@ struct object *ref_compare_exchange(struct mutator *mutator, void *slot, struct 
 
 // Sixteen bytes aligned to their references, which the processor therefore never tears. memmove
 // promises nothing of the kind.
-struct block {
-    uint32_t __attribute__((vector_size(16), aligned(4))) bits;
-};
+typedef uint32_t block __attribute__((vector_size(16), aligned(4)));
 
 ALWAYS_INLINE void move_piece(char *to, const char *from, size_t bytes) {
-    if (bytes == sizeof(struct block))
-        ((volatile struct block *)to)->bits = ((const volatile struct block *)from)->bits;
+    if (bytes == sizeof(block))
+        *(volatile block *)to = *(const volatile block *)from;
     else if (bytes == sizeof(uint64_t))
         STORE_RELEASE((uint64_t *)to, LOAD_ACQUIRE((const uint64_t *)from));
     else
@@ -61,7 +59,7 @@ enum { MOVE_IN_BLOCKS = true };
 #endif
 
 ALWAYS_INLINE void move_whole_units(char *to, const char *from, size_t bytes, size_t unit) {
-    size_t piece = MOVE_IN_BLOCKS ? sizeof(struct block) : unit;
+    size_t piece = MOVE_IN_BLOCKS ? sizeof(block) : unit;
     if ((uintptr_t)to - (uintptr_t)from >= bytes) {
         size_t at = 0;
         for (; at + piece <= bytes; at += piece) move_piece(to + at, from + at, piece);

@@ -21,8 +21,6 @@ struct heap_client {
     // In a pause, perhaps several times, and on any thread, but never on two at once.
     void (*visit_thread_roots)(struct mutator *mutator, struct root_visitor *visitor);
     void (*visit_global_roots)(void *context, struct root_visitor *visitor);
-    // Like visit_global_roots, but keeps nothing alive: a dead object's slot becomes NULL.
-    void (*visit_weak_roots)(void *context, struct root_visitor *visitor);
 
     // In a pause, once objects have stopped moving: nothing keeps this owned set alive. The client
     // destroys it and unregisters its types, then or later.

@@ -207,7 +207,6 @@ void roots_visit_strong(struct heap *heap, struct root_visitor *visitor) {
 
 void roots_visit_weak(struct heap *heap, struct root_visitor *visitor) {
     visit_sets(&heap->roots, true, visitor);
-    if (heap->client.visit_weak_roots) heap->client.visit_weak_roots(heap->client.context, visitor);
 }
 
 static void set_owned_marks(struct root_table *table, bool marked) {

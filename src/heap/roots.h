@@ -50,12 +50,11 @@ struct root_visitor {
     void (*visit)(struct root_visitor *visitor, struct object **slot);
     // NULL when the collection cannot unload, so that the client may skip looking for sets.
     void (*keep_alive)(struct root_visitor *visitor, struct root_set *set);
-    // If true, roots may be skipped whose objects were not heap_is_young at the last visit's end.
+    // Whether only young objects can move or die, so that roots known to be old may be skipped.
     bool young_only;
 };
 
-// Whether a young collection may move or free the object. An object never becomes young again,
-// except in a visit that is not young_only.
+// Whether a young collection may move or free the object. An old object never becomes young.
 bool heap_is_young(const struct heap *heap, const struct object *object);
 
 // Shows one root, which the visitor may update. Show each slot exactly once in each visit.

@@ -11,11 +11,13 @@
 
 enum { LINE_BYTES = 64, CARDS_AHEAD = 4 };
 
-#define LANES(type) type __attribute__((vector_size(16), aligned(1)))
+typedef uint64_t two_words __attribute__((vector_size(16), aligned(1)));
+typedef uint32_t four_unsigned __attribute__((vector_size(16)));
+typedef int32_t four_signed __attribute__((vector_size(16)));
 
 static bool all_clean_64(const uint8_t *cards) {
-    const LANES(uint64_t) *lanes = (const void *)cards;
-    LANES(uint64_t) all = lanes[0] & lanes[1] & lanes[2] & lanes[3];
+    const two_words *lanes = (const void *)cards;
+    two_words all = lanes[0] & lanes[1] & lanes[2] & lanes[3];
     return (all[0] & all[1]) == UINT64_MAX;
 }
 
@@ -41,10 +43,10 @@ static unsigned suspect_lines(const char *card, uint32_t lowest, uint32_t span) 
     int32_t bound = (int32_t)(span + UINT32_C(0x80000000));
     unsigned lines = 0;
     for (unsigned line = 0; line < CARD_BYTES / LINE_BYTES; line++) {
-        const LANES(uint32_t) *words = (const void *)(card + line * LINE_BYTES);
-        LANES(int32_t) outside = {-1, -1, -1, -1};
-        for (int i = 0; i < 4; i++) outside &= (LANES(int32_t))(words[i] - bias) > bound;
-        LANES(uint64_t) halves = (LANES(uint64_t))outside;
+        const four_unsigned *words = (const void *)(card + line * LINE_BYTES);
+        four_signed outside = {-1, -1, -1, -1};
+        for (int i = 0; i < 4; i++) outside &= (four_signed)(words[i] - bias) > bound;
+        two_words halves = (two_words)outside;
         lines |= (unsigned)((halves[0] & halves[1]) != UINT64_MAX) << line;
     }
     return lines;
