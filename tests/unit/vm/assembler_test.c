@@ -315,3 +315,16 @@ TEST(a_branch_around_an_empty_block_is_one_short_jump) {
     assert_int_equal(bytes, 5);
     assert_memory_equal(code, "\x7d\x01\xc3\x0f\x0b", 5);
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integer_operations_of_every_width),
+        cmocka_unit_test(prefixes_and_byte_registers),
+        cmocka_unit_test(constants_take_the_shortest_form),
+        cmocka_unit_test(floating_point_with_and_without_avx),
+        cmocka_unit_test(relative_addresses_allow_for_a_following_immediate),
+        cmocka_unit_test(layout_keeps_the_flow_of_random_graphs),
+        cmocka_unit_test(a_branch_around_an_empty_block_is_one_short_jump),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -68,3 +68,11 @@ TEST(random_blocks_stay_apart_and_their_space_comes_back) {
     assert_non_null(code_cache_allocate(&cache, CAPACITY - 2 * CODE_ALIGNMENT, NULL));
     code_cache_destroy(&cache);
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(written_code_runs_and_no_mapping_allows_both),
+        cmocka_unit_test(random_blocks_stay_apart_and_their_space_comes_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
