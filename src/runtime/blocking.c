@@ -52,6 +52,14 @@ void world_resume(struct thread *thread) {
 }
 
 void thread_set_status(struct thread *thread, enum thread_status status) {
+    if (status != thread->status) {
+        int64_t now = os_monotonic_ns();
+        if (thread->status == THREAD_BLOCKED)
+            thread->blocked_ns += now - thread->status_since_ns;
+        else if (thread->status != THREAD_RUNNABLE)
+            thread->waited_ns += now - thread->status_since_ns;
+        thread->status_since_ns = now;
+    }
     thread->status = status;
     if (thread->java_thread)
         STORE_RELEASE(&FIELD(int32_t, thread->java_thread, thread_status()), status);

@@ -172,6 +172,7 @@ void throw_out_of_memory(struct thread *thread, enum shortage shortage) {
         shortage = SHORT_OF_MUTATOR_TIME;
     if (!shared_errors[SHORTAGE_COUNT - 1])
         vm_fail_to_start("java.lang.OutOfMemoryError: %s", shortage_messages[shortage]);
+    out_of_memory_raised(thread, shortage, shortage_messages[shortage]);
 
     struct object *error = shared_errors[shortage]->object;
     unsigned spare = LOAD_RELAXED(&spares_taken);

@@ -40,6 +40,11 @@ enum shortage {
 };
 COLD void throw_out_of_memory(struct thread *thread, enum shortage shortage);
 
+// The tools define these. The first runs as the error is thrown, and may stop the world, but runs
+// no Java code. The second runs when one has ended a thread.
+void out_of_memory_raised(struct thread *thread, enum shortage shortage, const char *message);
+void out_of_memory_uncaught(void);
+
 // Returns the pending exception, and clears it.
 static inline struct object *exception_take(struct thread *thread) {
     struct object *exception = thread->exception;

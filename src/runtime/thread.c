@@ -203,6 +203,7 @@ static void report_uncaught(struct thread *thread) {
     struct handle *uncaught = handle_new(thread, exception_take(thread));
     CALL(thread, thread_dispatch_uncaught(thread), ref_slot(thread->java_thread),
          ref_slot(uncaught->object));
+    if (exception_is(uncaught->object, JAVA_LANG(OutOfMemoryError))) out_of_memory_uncaught();
     if (!thread->exception) return;
     AUTO_FREE char *class_name = class_external_name(class_of(exception_take(thread)));
     AUTO_FREE char *name = string_to_utf8(ref_field(thread->java_thread, thread_name()));

@@ -71,6 +71,7 @@ struct thread {
     bool suspended;
     enum thread_status status;
     uint64_t blocked_count, waited_count;
+    int64_t blocked_ns, waited_ns, status_since_ns; // the totals leave out the current status
 
     const char *name; // of one of the VM's own threads
     bool daemon;
