@@ -51,8 +51,8 @@ struct summary {
 
 struct summary *summary_new(void);
 void summary_free(struct summary *summary);
-// `summary` is a struct summary.
-void summary_add(const struct event *event, void *summary);
+// `argument` is the summary.
+void summary_add(const struct event *event, void *argument);
 
 // NAN in a log without times.
 double summary_seconds(const struct summary *summary);
