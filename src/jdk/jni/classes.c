@@ -120,7 +120,7 @@ static jmethodID GetStaticMethodID(JNIEnv *env, jclass class, const char *name,
 static jfieldID get_field_id(JNIEnv *env, jclass ref, const char *name_text,
                              const char *descriptor_text, bool wants_static) {
     ENTER_VM(env);
-    struct class *class = class_of_ref(ref);
+    struct class *class = mirror_class(object_of_ref(ref));
     if (!class_initialize(thread, class)) return NULL;
     const struct symbol *name = existing_symbol(name_text);
     const struct symbol *descriptor = existing_symbol(descriptor_text);

@@ -19,10 +19,6 @@ struct object *class_name_string(struct thread *thread, const struct class *clas
     return name;
 }
 
-struct object *class_protection_domain(const struct class *class) {
-    return ref_field(class_mirror(class), mirror_protection_domain());
-}
-
 struct object *new_class_array(struct thread *thread, struct class *const *classes,
                                uint32_t count) {
     struct object *array = new_array_of(thread, core_classes.class, (int32_t)count);

@@ -4,6 +4,8 @@
 // answer for something absent, so success is told by `thread->exception`.
 #pragma once
 
+#include "runtime/mirror.h"
+
 #include "runtime/classes.h"
 
 // These take a handle, so `value` may be the call that allocates it. They return false if that
@@ -29,7 +31,6 @@ static inline struct object *mirror_or_null(const struct class *class) {
 
 // Class.getName, interned.
 struct object *class_name_string(struct thread *thread, const struct class *class);
-struct object *class_protection_domain(const struct class *class);
 
 // A Class[] of these classes, which something else must keep alive.
 struct object *new_class_array(struct thread *thread, struct class *const *classes, uint32_t count);
