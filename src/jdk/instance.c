@@ -9,7 +9,7 @@ KNOWN_FIELD(buffer_address, "java/nio/Buffer", "address");
 KNOWN_FIELD(buffer_capacity, "java/nio/Buffer", "capacity");
 KNOWN_METHOD(direct_buffer_constructor, "java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
-struct object *allocate_instance(struct thread *thread, struct class *class) {
+struct object *instance_without_constructor(struct thread *thread, struct class *class) {
     if (!class || class_is_primitive(class)) {
         throw_new(thread, JAVA_LANG(InstantiationException), NULL);
         return NULL;

@@ -4,7 +4,7 @@
 #include "runtime/object.h"
 
 // Allocates without running a constructor, with the exceptions of reflection and not of `new`.
-struct object *allocate_instance(struct thread *thread, struct class *class);
+struct object *instance_without_constructor(struct thread *thread, struct class *class);
 
 // A ByteBuffer over memory that it does not own.
 struct object *new_direct_buffer(struct thread *thread, void *address, int32_t capacity);

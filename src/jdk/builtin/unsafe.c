@@ -73,7 +73,7 @@ BUILTIN(ensure_initialized, UNSAFE, "ensureClassInitialized0", NULL) {
 
 BUILTIN(allocate, UNSAFE, "allocateInstance", NULL) {
     if (arguments[1].ref)
-        return ref_slot(allocate_instance(thread, mirror_class(arguments[1].ref)));
+        return ref_slot(instance_without_constructor(thread, mirror_class(arguments[1].ref)));
     throw_null_pointer(thread);
     return NO_RESULT;
 }

@@ -53,7 +53,8 @@ static jvalue call(JNIEnv *env, enum call_kind kind, jobject receiver, jmethodID
 
 static jvalue construct(JNIEnv *env, jclass class, jmethodID id, struct argument_source source) {
     ENTER_VM(env);
-    struct handle *object = handle_new(thread, allocate_instance(thread, class_of_ref(class)));
+    struct handle *object =
+        handle_new(thread, instance_without_constructor(thread, class_of_ref(class)));
     if (object->object)
         call_with(thread, CALL_NONVIRTUAL, object->object, method_of_id(id), source);
     return (jvalue){.l = thread->exception ? NULL : local_ref(thread, object->object)};

@@ -10,7 +10,7 @@ KNOWN_CLASS(buffer_class, "java/nio/Buffer");
 
 static jobject AllocObject(JNIEnv *env, jclass class) {
     ENTER_VM(env);
-    return local_ref(thread, allocate_instance(thread, class_of_ref(class)));
+    return local_ref(thread, instance_without_constructor(thread, class_of_ref(class)));
 }
 
 static jclass GetObjectClass(JNIEnv *env, jobject object) {
