@@ -193,6 +193,7 @@ void generate_node(struct lowering *lowering, struct node *node) {
     case IR_SWAP:
     case IR_FETCH_ADD:
     case IR_COMPARE_AND_EXCHANGE: return generate_atomic(lowering, node);
+    case IR_VECTOR_LOOP: return generate_vector_loop(lowering, node);
     case IR_FENCE: return generate_fence(&lowering->as, node->fence);
     case IR_NEW: return generate_new(lowering, node);
     case IR_NEW_ARRAY: return generate_new_array(lowering, node);

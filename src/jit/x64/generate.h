@@ -56,6 +56,7 @@ void generate_switch(struct lowering *lowering, const struct node *node);
 void generate_load(struct lowering *lowering, const struct node *node);
 void generate_store(struct lowering *lowering, const struct node *node);
 void generate_atomic(struct lowering *lowering, const struct node *node);
+void generate_vector_loop(struct lowering *lowering, const struct node *node);
 
 void generate_new(struct lowering *lowering, const struct node *node);
 void generate_new_array(struct lowering *lowering, const struct node *node);

@@ -7,6 +7,7 @@
 #include "jit/deoptimize.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
+#include "runtime/vm.h"
 
 struct stubs stubs;
 struct cpu_features cpu;
@@ -350,9 +351,11 @@ static bool cpu_has_lzcnt(void) {
 
 void stubs_generate(struct code_cache *cache) {
     cpu = (struct cpu_features){
-        .avx = __builtin_cpu_supports("avx"),
+        .avx = vm.flags.UseAVX >= 1 && __builtin_cpu_supports("avx"),
+        .avx2 = vm.flags.UseAVX >= 2 && __builtin_cpu_supports("avx2"),
         .baseline = __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("sse4.2"),
-        .bmi = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && cpu_has_lzcnt(),
+        .bmi = vm.flags.UseBMI2Instructions && __builtin_cpu_supports("bmi") &&
+               __builtin_cpu_supports("bmi2") && cpu_has_lzcnt(),
     };
     AUTO_ARENA arena = {0};
     struct assembler as = {.arena = &arena, .use_avx = cpu.avx};

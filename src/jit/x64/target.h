@@ -83,7 +83,7 @@ static inline void load_type_id(struct assembler *as, enum reg type_id, enum reg
 // What this processor has beyond the first x86-64. Set by stubs_generate.
 struct cpu_features {
     bool baseline; // POPCNT and SSE4.2, without which nothing is compiled
-    bool avx;
+    bool avx, avx2;
     bool bmi; // LZCNT, BMI1 and BMI2
 };
 
