@@ -42,11 +42,12 @@ bool fill_trace_element(struct thread *thread, struct handle *element, const str
     struct object *loader = loader_object(class->loader);
     if (loader)
         set_ref_field(deref(element), element_loader_name(), ref_field(loader, loader_name()));
+    const struct symbol *file = class_source_file(class);
     return fill_field(thread, element, element_class_name(), class_name_string(thread, class)) &&
            fill_field(thread, element, element_method_name(),
                       string_intern_symbol(thread, method->name)) &&
            fill_field(thread, element, element_file_name(),
-                      attribute_string(thread, class, class->attributes, "SourceFile")) &&
+                      file ? string_intern_symbol(thread, file) : NULL) &&
            fill_module(thread, element, class_module(class));
 }
 
