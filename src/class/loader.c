@@ -10,7 +10,8 @@
 #include "class/module.h"
 #include "heap/roots.h"
 
-pthread_mutex_t class_table_lock = PTHREAD_MUTEX_INITIALIZER;
+// Recursive, since the first use of a KNOWN_FIELD looks up its class.
+pthread_mutex_t class_table_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 struct class_group *first_class_group;
 static struct class_counts counts;
 

@@ -1,0 +1,1 @@
+__asm__(".weak vector_lanes; .hidden vector_lanes; vector_lanes: xor %eax, %eax; ret");
