@@ -15,6 +15,7 @@
 #include "heap/heap.h"
 #include "jdk/arguments.h"
 #include "jdk/identity.h"
+#include "jit/statistics.h"
 #include "runtime/thread.h"
 #include "runtime/vm.h"
 #include "tools/perf_data.h"
@@ -135,6 +136,16 @@ static void sample_threads(struct sampler *sampler) {
     put(sampler, "started", PERF_EVENTS, LOAD_RELAXED(&thread_counts.started));
 }
 
+static void sample_compiler(struct sampler *sampler) {
+    struct jit_statistics compiler = jit_statistics();
+    sampler->prefix = "sun.ci";
+    put(sampler, "totalCompiles", PERF_EVENTS, compiler.compiles);
+    put(sampler, "totalBailouts", PERF_EVENTS, compiler.bailouts);
+    put(sampler, "totalInvalidates", PERF_EVENTS, compiler.invalidations);
+    sampler->prefix = "java.ci";
+    put(sampler, "totalTime", PERF_TICKS, compiler.total_ns);
+}
+
 static void sample_times(struct sampler *sampler) {
     struct heap_statistics heap = heap_statistics(vm.heap);
     uint64_t paused_ns = heap.young.total_ns + heap.full.total_ns + heap.concurrent_pauses.total_ns;
@@ -153,6 +164,7 @@ static void sample(struct sampler *sampler) {
     sample_collections(sampler);
     sample_classes(sampler);
     sample_threads(sampler);
+    sample_compiler(sampler);
 }
 
 static void add_string(const char *name, const char *value) {

@@ -5,6 +5,7 @@
 #include "runtime/vm.h"
 #include "tools/agent.h"
 #include "tools/attach.h"
+#include "tools/management/pools.h"
 #include "tools/perf_data.h"
 
 static bool wants_management_agent(void) {
@@ -15,6 +16,7 @@ static bool wants_management_agent(void) {
 }
 
 void tools_start(struct thread *thread) {
+    pools_start();
     vm_at_exit(perf_data_remove_file);
     if (vm.flags.UsePerfData) perf_counters_start();
     if (!vm.flags.DisableAttachMechanism) {
