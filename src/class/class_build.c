@@ -165,7 +165,7 @@ struct class *class_build(const struct class *outline, const struct class_file *
                                                       : 0);
 
     build_constants(class, file);
-    const uint8_t *at = file->interfaces + 2 * (size_t)file->interface_count;
+    const uint8_t *at = file->start + file->interfaces_offset + 2 * (size_t)file->interface_count;
     at = build_fields(class, at, privileged);
     class->attributes = build_methods(class, at, privileged);
     index_bootstraps(class);

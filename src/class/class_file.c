@@ -173,7 +173,7 @@ static void check_supertypes(struct reader *reader) {
 
     struct key_list names = {0};
     for (size_t i = 0; i < file->interface_count; i++) {
-        unsigned index = read_u2(file->interfaces + 2 * i);
+        unsigned index = class_file_interface(file, i);
         REQUIRE(reader, entry_is(reader, index, CONSTANT_CLASS),
                 "Interface name has bad constant pool index %u", index);
         REQUIRE(reader, !utf8_starts_with(class_name_at(file, index), '['), "Bad interface name");
@@ -200,7 +200,8 @@ static void read_file(struct reader *reader) {
     read_own_name(reader);
     file->super_index = (uint16_t)take_u2(reader);
     file->interface_count = (uint16_t)take_u2(reader);
-    file->interfaces = take_bytes(reader, 2 * (size_t)file->interface_count);
+    file->interfaces_offset = (uint32_t)(reader->at - file->start);
+    take_bytes(reader, 2 * (size_t)file->interface_count);
     if (file->checks == FORMAT_TRUSTED) return;
 
     check_supertypes(reader);

@@ -32,7 +32,7 @@ enum format_checks {
 };
 
 struct class_file {
-    // Given by the caller.
+    // Given by the caller, who may move the bytes afterwards.
     const uint8_t *start;
     size_t length;
     const char *expected_name; // may be NULL
@@ -42,12 +42,16 @@ struct class_file {
     uint32_t *offsets; // as in struct constant_pool
     uint16_t constant_count, major_version, minor_version;
     uint16_t access, this_index, super_index, interface_count;
-    const uint8_t *interfaces; // followed by the fields, methods and attributes
+    uint32_t interfaces_offset; // they are followed by the fields, methods and attributes
 
     // If it was refused: the boot class to throw, and the message.
     const char *error_class;
     char *error;
 };
+
+static inline unsigned class_file_interface(const struct class_file *file, size_t position) {
+    return read_u2(file->start + file->interfaces_offset + 2 * position);
+}
 
 bool class_file_read(struct class_file *file);
 void class_file_free(struct class_file *file);

@@ -86,7 +86,7 @@ static bool load_each_supertype(struct thread *thread, struct class *class,
                                 const struct class_file *file) {
     for (size_t i = 0; i < class->interface_count; i++) {
         const struct class *interface = class->interfaces[i] =
-            load_supertype(thread, class, file, read_u2(file->interfaces + 2 * i));
+            load_supertype(thread, class, file, class_file_interface(file, i));
         if (!interface) return false;
         if (!class_is_interface(interface))
             return THROW_ERROR(thread, IncompatibleClassChangeError,

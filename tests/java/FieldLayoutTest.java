@@ -1,7 +1,9 @@
+// javac: --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+// flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: default wide
 import java.lang.reflect.Field;
 import java.util.BitSet;
-import sun.misc.Unsafe;
+import jdk.internal.misc.Unsafe;
 
 /** Fields are aligned and packed, and a subclass fills the gaps that its superclass left. */
 public class FieldLayoutTest {
@@ -22,10 +24,7 @@ public class FieldLayoutTest {
     }
 
     public static void main(String[] arguments) throws Exception {
-        Field instance = Unsafe.class.getDeclaredField("theUnsafe");
-        instance.setAccessible(true);
-        Unsafe unsafe = (Unsafe) instance.get(null);
-
+        Unsafe unsafe = Unsafe.getUnsafe();
         BitSet used = new BitSet();
         for (Class<?> each = Leaf.class; each != null; each = each.getSuperclass()) {
             for (Field field : each.getDeclaredFields()) {
