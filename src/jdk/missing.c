@@ -1,1 +1,0 @@
-__asm__(".weak vector_lanes; .hidden vector_lanes; vector_lanes: xor %eax, %eax; ret");
