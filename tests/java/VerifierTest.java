@@ -122,6 +122,7 @@ public class VerifierTest {
         rejects("iconst_0 tableswitch pad $0 $-2147483648 $2147483647", "Bad instruction");
         rejects("iconst_0 lookupswitch pad >a $2 $5 >a $5 >a a: {|} return", "Bad lookupswitch");
         rejects("iconst_0 ireturn", "Method does not expect a return value");
+        rejects(method("()J", "ldc text lreturn"), "is not assignable to long_2nd");
         rejects(method("()I", "return"), "Method expects a return value");
         rejects(method("()[I", "ldc text areturn"), "Bad return type", "(from method signature)");
     }
@@ -232,6 +233,17 @@ public class VerifierTest {
         rejects(assignment("Ljava/lang/Number;", "Ljava/lang/Long;"), "Bad return type");
     }
 
+    /** HotSpot would work through it all: 8,000 stores, 2,000 handlers and 8,000 locals. */
+    static void tooComplex() {
+        StringBuilder code = new StringBuilder("a:" + " iconst_0 istore_0 fconst_0 fstore_0".repeat(4000));
+        code.append(" b: return");
+        for (int i = 0; i < 2000; i++) code.append(" h").append(i).append(": athrow catch a b h").append(i).append(" any");
+        // A full frame of 8,000 unusable locals at the first handler, and the same at the rest.
+        code.append(" map 7,208,255,62,129,31,64").append(",0".repeat(8000)).append(",0,1,0")
+                .append(",64,0".repeat(1999));
+        rejects(new Assembler(61).method("m", "()V", 1, 8000, code.toString()), "too complex to verify");
+    }
+
     static void oldVersions() throws Exception {
         rejects(method(49, "()V", "iconst_0 fneg"),
                 "(class: T, method: m signature: ()V) Expecting to find float on stack");
@@ -258,5 +270,6 @@ public class VerifierTest {
         protectedMembers();
         assignability();
         oldVersions();
+        tooComplex();
     }
 }

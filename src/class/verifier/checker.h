@@ -292,6 +292,11 @@ static inline void push_value(struct checker *checker, enum value_type type) {
     if (value_takes_two_slots(type)) push_slot(checker, value_second_half(type));
 }
 
+static inline enum value_type pop_value(struct checker *checker, enum value_type expected) {
+    if (value_takes_two_slots(expected)) pop_slot(checker, value_second_half(expected));
+    return pop_slot(checker, expected);
+}
+
 // Checks the handlers that cover this instruction, unless nothing has changed since that was done.
 static inline void check_handlers(struct checker *checker) {
     if (checker->handlers_version != checker->locals_version)

@@ -15,8 +15,8 @@ static enum value_type table_type(char letter) {
     return type_of_letter[(uint8_t)letter];
 }
 
-// Where both slots of a long or double are wrong, HotSpot blames the first.
-ALWAYS_INLINE enum value_type pop_value(struct checker *checker, enum value_type expected) {
+// As pop_value, but where both slots are wrong it blames the first, as HotSpot does here.
+ALWAYS_INLINE enum value_type pop_computed(struct checker *checker, enum value_type expected) {
     struct type_frame *frame = &checker->frame;
     if (value_takes_two_slots(expected) && frame->stack_count) {
         bool first_is_right =
@@ -29,7 +29,7 @@ ALWAYS_INLINE enum value_type pop_value(struct checker *checker, enum value_type
 static void apply_table_rule(struct checker *checker, const struct opcode_info *info) {
     for (unsigned i = info->pops; i--;) {
         enum value_type type = table_type(info->operands[i]);
-        if (!value_is_second_half(type)) pop_value(checker, type);
+        if (!value_is_second_half(type)) pop_computed(checker, type);
     }
     if (info->pushes) push_value(checker, table_type(info->results[0]));
 }
@@ -110,8 +110,8 @@ static void check_array_load(struct checker *checker, enum opcode opcode) {
 }
 
 static void check_array_store(struct checker *checker, enum opcode opcode) {
-    pop_value(checker,
-              opcode == OP_AASTORE ? VALUE_OBJECT : table_type(opcode_table[opcode].operands[2]));
+    pop_computed(checker, opcode == OP_AASTORE ? VALUE_OBJECT
+                                               : table_type(opcode_table[opcode].operands[2]));
     pop_index_and_array(checker, opcode, opcode - OP_IASTORE);
 }
 
@@ -263,7 +263,7 @@ ALWAYS_INLINE void check_instruction(struct checker *checker, const uint8_t *cod
         // A handler sees the locals as they were before the store.
         check_handlers(checker);
         write_local(checker, bytecode_local(code, bci),
-                    pop_value(checker, table_type(info->operands[0])));
+                    pop_computed(checker, table_type(info->operands[0])));
         return;
     case OP_IINC: read_local(checker, bytecode_local(code, bci), VALUE_INT); break;
     case OP_IALOAD ... OP_SALOAD: check_array_load(checker, opcode); break;

@@ -60,11 +60,6 @@ static bool is_own_field(const struct checker *checker, const struct member_use 
            class_declared_field(checker->class, member.name, member.descriptor);
 }
 
-static void pop_field_value(struct checker *checker, enum value_type type) {
-    if (value_takes_two_slots(type)) pop_slot(checker, value_second_half(type));
-    pop_slot(checker, type);
-}
-
 static enum value_type pop_putfield_receiver(struct checker *checker,
                                              const struct member_use *use) {
     enum value_type receiver = pop_slot(checker, VALUE_TOP);
@@ -86,7 +81,7 @@ void check_field_access(struct checker *checker, enum opcode opcode) {
     if (opcode == OP_GETSTATIC) {
         push_value(checker, type);
     } else if (opcode == OP_PUTSTATIC) {
-        pop_field_value(checker, type);
+        pop_value(checker, type);
     } else if (value_is_array(checker, use.holder)) {
         reject_type(checker, by_constant(use.holder, index), (struct witness){0},
                     "Expecting reference to class in class %s at constant pool index %u",
@@ -95,7 +90,7 @@ void check_field_access(struct checker *checker, enum opcode opcode) {
         check_protected_use(checker, &use, pop_slot(checker, use.holder));
         push_value(checker, type);
     } else {
-        pop_field_value(checker, type);
+        pop_value(checker, type);
         check_protected_use(checker, &use, pop_putfield_receiver(checker, &use));
     }
 }
