@@ -1,5 +1,5 @@
 // flags: -Xbatch -XX:CompileThreshold=100 -XX:+TraceDeoptimization
-// flags: -XX:CompileCommand=compileonly,DeoptimizationTest*::* -XX:CompileCommand=exclude,*::opaque*
+// flags: -XX:CompileCommand=exclude,*::opaque*
 // flags: -XX:CompileCommand=exclude,DeoptimizationTest::check*
 // modes: default wide stress
 // expect: ::everyType in DeoptimizationTest::rarely .*: unreached
