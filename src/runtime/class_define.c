@@ -44,7 +44,7 @@ static bool check_supertype_access(struct thread *thread, const struct class *cl
         NAME(super), PART(class_describe_pair(class, super)));
 }
 
-static bool check_superclass(struct thread *thread, struct class *class) {
+static bool check_superclass(struct thread *thread, const struct class *class) {
     const struct class *super = class->super;
     if (class_is_interface(super))
         return THROW_ERROR(thread, IncompatibleClassChangeError,
@@ -56,14 +56,11 @@ static bool check_superclass(struct thread *thread, struct class *class) {
         return THROW_ERROR(thread, IncompatibleClassChangeError,
                            "class %s cannot inherit from sealed class %s", NAME(class),
                            NAME(super));
-    if (super->traits & CLASS_MAGIC_ACCESSOR) {
-        if (class->loader != boot_loader && class->loader->resolver == class->loader)
-            return THROW_ERROR(
-                thread, IllegalAccessError,
-                "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
-                NAME(class), class->loader->name, NAME(super));
-        class->traits |= CLASS_MAGIC_ACCESSOR | CLASS_TRUSTED;
-    }
+    if (super->traits & CLASS_MAGIC_ACCESSOR && class->loader != boot_loader &&
+        class->loader->resolver == class->loader)
+        return THROW_ERROR(thread, IllegalAccessError,
+                           "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                           NAME(class), class->loader->name, NAME(super));
     return check_supertype_access(thread, class, super);
 }
 
@@ -110,7 +107,7 @@ static bool load_supertypes(struct thread *thread, struct class *class,
     return loaded;
 }
 
-static bool check_supertypes(struct thread *thread, struct class *class) {
+static bool check_supertypes(struct thread *thread, const struct class *class) {
     if (class->super && !check_superclass(thread, class)) return false;
     for (unsigned i = 0; i < class->interface_count; i++)
         if (!check_superinterface(thread, class, class->interfaces[i])) return false;
@@ -269,6 +266,8 @@ struct class *class_define(struct thread *thread, const struct class_definition 
     };
     if (!load_supertypes(thread, &outline, &file) || !check_package_is_allowed(thread, &outline))
         return NULL;
+    if (outline.super && outline.super->traits & CLASS_MAGIC_ACCESSOR)
+        outline.traits |= CLASS_MAGIC_ACCESSOR | CLASS_TRUSTED;
     if (!definition->in_image && !check_supertypes(thread, &outline)) return NULL;
 
     struct class *existing = dictionary_find(definition->loader, name);

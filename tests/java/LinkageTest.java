@@ -137,6 +137,13 @@ public class LinkageTest implements Opcodes {
         Check.that(Object[][].class.isAssignableFrom(Runnable[][].class), "Runnable[][] is an Object[][]");
     }
 
+    /** Reflection generates a class, which is exempt from access checks, for a method in frequent use. */
+    static void generatedAccessors() throws Throwable {
+        var loader = new ClassMaker.Loader(new ClassMaker("A").run(code -> code.visitLdcInsn("result")));
+        var method = loader.loadClass("A").getMethod("run");
+        for (int i = 0; i < 20; i++) Check.equal("result", method.invoke(null));
+    }
+
     public static void main(String[] arguments) throws Throwable {
         packagePrivateOverriding();
         defaults();
@@ -146,5 +153,6 @@ public class LinkageTest implements Opcodes {
         aFailedResolutionStaysFailed();
         constraints();
         deepHierarchies();
+        generatedAccessors();
     }
 }
