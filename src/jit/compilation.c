@@ -42,7 +42,7 @@ void compilation_optimize(struct compilation *compilation) {
     FOR_EACH_IN (block, graph->blocks) {
         opened_loops |= block->entry_state != NULL;
         FOR_EACH_IN (node, block->nodes) {
-            allocates |= is_allocation(node);
+            allocates |= is_allocation(node) || node->op == IR_CHECKPOINT;
             locks |= node->op == IR_MONITOR_ENTER;
         }
     }

@@ -121,6 +121,26 @@ public final class OptimizationTest {
             return n;
         }
 
+        @Graph(node = "VECTOR_LOOP", count = 2, needs = "UseSuperWord")
+        static int vectorizes(int n) {
+            int[] array = ints;
+            for (int i = 0; i < array.length; i++) array[i] = array[i] * 3 + n;
+            for (int element : array) n += element >>> 7;
+            return n;
+        }
+
+        @Graph(node = "NEW", inLoops = true, needs = "DoEscapeAnalysis")
+        static int sinksAllocations(int n) {
+            for (int i = 0; i < 20; i++) {
+                Point point = new Point(i, n);
+                if (point.x() * 7 > n % 300) {
+                    escaped = point;
+                    break;
+                }
+            }
+            return n;
+        }
+
         @Graph(node = "NEW", needs = "DoEscapeAnalysis")
         static int replacesObjects(int n) {
             int[] pair = {n, 2};

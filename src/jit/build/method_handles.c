@@ -8,18 +8,12 @@
 
 KNOWN_FIELD(handle_form, "java/lang/invoke/MethodHandle", "form");
 KNOWN_FIELD(form_entry, "java/lang/invoke/LambdaForm", "vmentry");
-KNOWN_FIELD(member_resolved, "java/lang/invoke/MemberName", "method");
-KNOWN_FIELD(resolved_target, "java/lang/invoke/ResolvedMethodName", "vmtarget");
+KNOWN_FIELD(member_target, "java/lang/invoke/MemberName", "vmtarget");
 
 static struct node *follow(struct builder *builder, struct node *object, uint32_t offset,
                            enum memory_type memory) {
     return emit_load(builder->emitter, object, NULL,
                      (struct access){(int32_t)offset, 0, memory, LOCATION_ANY});
-}
-
-static struct node *method_of_member(struct builder *builder, struct node *member) {
-    struct node *resolved = follow(builder, member, member_resolved(), MEMORY_REF);
-    return follow(builder, resolved, resolved_target(), MEMORY_I64);
 }
 
 static struct method *select_for_receiver(struct object *receiver, struct method *method) {
@@ -36,7 +30,7 @@ static void invoke_unknown(struct builder *builder, const struct invocation *cal
     if (kind == METHOD_INVOKE_BASIC)
         key = follow(builder, follow(builder, key, handle_form(), MEMORY_REF), form_entry(),
                      MEMORY_REF);
-    struct node *method = method_of_member(builder, key);
+    struct node *method = follow(builder, key, member_target(), MEMORY_I64);
     if (dispatches(kind)) {
         method = call_leaf(builder, C_FUNCTION(select_for_receiver, 0), IR_I64,
                            NODES(call->arguments[0], method));

@@ -167,10 +167,29 @@ static uint32_t close_loops(struct builder *builder, uint32_t last) {
 
 // Blocks
 
+static bool holds_new_object(const struct scope *scope) {
+    for (; scope; scope = scope->caller)
+        for (uint32_t slot = 0; slot < scope->local_count + scope->stack_count; slot++)
+            if (scope->values[slot] && is_allocation(scope->values[slot])) return true;
+    return false;
+}
+
+// The less likely way out of a branch is where escape analysis may want to allocate.
+static void offer_checkpoint(struct builder *builder, unsigned bci) {
+    const struct block *block = builder->emitter->block;
+    if (!vm.flags.DoEscapeAnalysis || block->probability >= 0.5f || block->nodes.count ||
+        !holds_new_object(builder->scope))
+        return;
+    struct node *checkpoint = node_new(builder->graph, IR_CHECKPOINT, IR_VOID, 0);
+    checkpoint->state = state_at(builder, bci, builder->scope->stack_count, RESUME_EXECUTE);
+    emit(builder->emitter, checkpoint);
+}
+
 static void parse_block(struct builder *builder, const struct mapped_block *block) {
     struct scope *scope = builder->scope;
     if (!arrive(builder, &scope->places[scope->position].incoming, block->code->start_bci)) return;
     thread_poll(builder->compilation->thread);
+    offer_checkpoint(builder, block->code->start_bci);
     if (block->assigned) open_loop(builder, block);
     for (unsigned bci = block->code->start_bci; is_live(builder); bci = scope->next_bci) {
         if (builder->graph->node_count > vm.flags.MaxNodeLimit)

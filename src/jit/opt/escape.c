@@ -8,13 +8,13 @@
 #include "runtime/object.h"
 #include "runtime/vm.h"
 
-enum { MOST_ROUNDS = 8 };
+// Sinking searches the graph for each object that it tries.
+enum { MOST_ROUNDS = 8, MOST_SINKING_ATTEMPTS = 8 };
 
 struct analysis {
     struct graph *graph;
     VECTOR(struct local_object *) objects;
-    struct local_object **object_of; // by node id; NULL once it has escaped
-    bool reports;
+    struct local_object **object_of; // by node id
 };
 
 static bool is_replaceable(const struct node *node) {
@@ -94,65 +94,102 @@ static void report(const struct node *allocation, const char *verdict, const str
 static void note_uses_by(struct analysis *analysis, const struct node *user) {
     for (uint32_t i = 0; i < user->input_count; i++) {
         const struct node *input = user->inputs[i];
-        if (!input || !is_allocation(input) || !analysis->object_of[input->id]) continue;
-        const char *reason = note_use(analysis->graph, analysis->object_of[input->id], user, i);
+        struct local_object *object =
+            input && is_allocation(input) ? analysis->object_of[input->id] : NULL;
+        const char *reason = object ? note_use(analysis->graph, object, user, i) : NULL;
         if (!reason) continue;
-        analysis->object_of[input->id] = NULL;
-        if (!analysis->reports) continue;
-        AUTO_FREE char *verdict = xformat("escapes, %s", reason);
-        report(input, verdict, user);
+        if (!object->escapes.count) {
+            object->reason = reason;
+            object->escapes_at = user;
+        }
+        struct block *block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
+        object->often_escapes |= block->frequency > input->block->frequency / 2;
+        ARENA_PUSH(analysis->graph->arena, &object->escapes, block);
     }
 }
 
-// Leaves the local objects in `objects`.
-static void analyze(struct analysis *analysis) {
-    struct graph *graph = analysis->graph;
+static struct analysis analyze(struct graph *graph) {
+    struct analysis analysis = {.graph = graph};
     FOR_EACH_IN (block, graph->blocks) {
         FOR_EACH_IN (node, block->nodes) {
-            if (analysis->reports && is_allocation(node) && !is_replaceable(node))
-                report(node, "stays, since it is too long or of unknown length or class", NULL);
             if (!is_replaceable(node)) continue;
             struct local_object *object = ARENA_NEW(graph->arena, struct local_object, 1);
             object->allocation = node;
-            ARENA_PUSH(graph->arena, &analysis->objects, object);
+            ARENA_PUSH(graph->arena, &analysis.objects, object);
         }
     }
-    if (!analysis->objects.count) return;
-    AUTO_FREE struct local_object **object_of = xcalloc(graph->node_count, sizeof(void *));
-    analysis->object_of = object_of;
-    FOR_EACH_IN (object, analysis->objects) analysis->object_of[object->allocation->id] = object;
+    if (!analysis.objects.count) return analysis;
+    analysis.object_of = ARENA_NEW(graph->arena, struct local_object *, graph->node_count);
+    FOR_EACH_IN (object, analysis.objects) analysis.object_of[object->allocation->id] = object;
     FOR_EACH_IN (block, graph->blocks) {
-        FOR_EACH_IN (phi, block->phis) note_uses_by(analysis, phi);
-        FOR_EACH_IN (node, block->nodes) note_uses_by(analysis, node);
-        note_uses_by(analysis, block->end);
+        FOR_EACH_IN (phi, block->phis) note_uses_by(&analysis, phi);
+        FOR_EACH_IN (node, block->nodes) note_uses_by(&analysis, node);
+        note_uses_by(&analysis, block->end);
     }
-    uint32_t kept = 0;
-    FOR_EACH_IN (object, analysis->objects)
-        if (analysis->object_of[object->allocation->id] && kept < MOST_REPLACED_OBJECTS)
-            analysis->objects.items[kept++] = object;
-    analysis->objects.count = kept;
+    return analysis;
 }
 
-// Returns whether any object was replaced.
-static bool run_round(struct graph *graph) {
-    struct analysis analysis = {.graph = graph};
-    analyze(&analysis);
+static bool replace_local_objects(const struct analysis *analysis) {
+    struct local_object *replaced[MOST_REPLACED_OBJECTS];
     uint32_t count = 0;
-    FOR_EACH_IN (object, analysis.objects) {
-        if (object->is_locked && !elide_locks(graph, object->allocation, 0)) continue;
+    FOR_EACH_IN (object, analysis->objects) {
+        if (object->escapes.count || count == MOST_REPLACED_OBJECTS) continue;
+        if (object->is_locked && !elide_locks(analysis->graph, object->allocation, 0)) continue;
         if (!vm.flags.EliminateAllocations) continue;
         if (vm.flags.PrintEscapeAnalysis) report(object->allocation, "does not escape", NULL);
-        analysis.objects.items[count++] = object;
+        replaced[count++] = object;
     }
-    if (count) replace_by_scalars(graph, analysis.objects.items, count);
+    if (count) replace_by_scalars(analysis->graph, replaced, count);
     return count;
+}
+
+// One at a time, since a copy is a new use of whatever the object holds.
+static bool sink_an_object(const struct analysis *analysis, int *attempts_left) {
+    FOR_EACH_IN (object, analysis->objects) {
+        if (!object->escapes.count || object->often_escapes || object->is_locked) continue;
+        if (!vm.flags.EliminateAllocations || (*attempts_left)-- <= 0) break;
+        if (!sink_allocation(analysis->graph, object)) continue;
+        if (vm.flags.PrintEscapeAnalysis)
+            report(object->allocation, "is made only where it escapes", object->escapes_at);
+        return true;
+    }
+    return false;
+}
+
+static void report_remaining(struct graph *graph) {
+    struct analysis analysis = analyze(graph);
+    FOR_EACH_IN (block, graph->blocks)
+        FOR_EACH_IN (node, block->nodes)
+            if (is_allocation(node) && !is_replaceable(node))
+                report(node, "is too long, or of unknown length or class", NULL);
+    FOR_EACH_IN (object, analysis.objects) {
+        if (!object->escapes.count) continue;
+        AUTO_FREE char *verdict = xformat("escapes, %s", object->reason);
+        report(object->allocation, verdict, object->escapes_at);
+    }
+}
+
+static void remove_checkpoints(struct graph *graph) {
+    FOR_EACH_IN (block, graph->blocks) {
+        uint32_t kept = 0;
+        FOR_EACH_IN (node, block->nodes)
+            if (node->op != IR_CHECKPOINT) block->nodes.items[kept++] = node;
+        block->nodes.count = kept;
+    }
 }
 
 void remove_allocations(struct compilation *compilation) {
     struct graph *graph = &compilation->graph;
-    for (int round = 0; round < MOST_ROUNDS && run_round(graph); round++) {
-        simplify(compilation);
-        remove_dead_code(compilation);
+    for (int rounds = 0, sinking_attempts = MOST_SINKING_ATTEMPTS; rounds < MOST_ROUNDS;) {
+        struct analysis analysis = analyze(graph);
+        if (replace_local_objects(&analysis)) {
+            simplify(compilation);
+            remove_dead_code(compilation);
+            rounds++;
+        } else if (!sink_an_object(&analysis, &sinking_attempts)) {
+            break;
+        }
     }
-    if (vm.flags.PrintEscapeAnalysis) analyze(&(struct analysis){.graph = graph, .reports = true});
+    if (vm.flags.PrintEscapeAnalysis) report_remaining(graph);
+    remove_checkpoints(graph);
 }

@@ -67,7 +67,9 @@ void optimize_loops(struct compilation *compilation) {
                              !trap_count_at(entry->method, entry->bci, TRAP_LOOP_PREDICATE);
         hoist_invariants(graph, loop, may_predicate);
         struct counted_loop counted;
-        if (vm.flags.RangeCheckElimination && find_counted_loop(graph, loop, &counted))
+        if (!find_counted_loop(graph, loop, &counted)) continue;
+        if (vm.flags.RangeCheckElimination)
             remove_range_checks(&emitter, loop, &counted, may_predicate);
+        if (vm.flags.UseSuperWord) vectorize(&emitter, loop, &counted);
     }
 }

@@ -1,0 +1,154 @@
+// sinking.c: partial escape analysis: an object that escapes only on rare paths is allocated there.
+//
+// Each such path gets a copy of the object at a checkpoint, and uses the copy from then on. The
+// original is then local, and goes the way of any other. This is right only if nothing uses the
+// original once a copy has been made.
+#include "base/bitmap.h"
+#include "jit/opt/escape.h"
+
+struct search {
+    const struct node *wanted;
+    bool found;
+};
+
+static void search_value(struct node **value, void *context) {
+    struct search *search = context;
+    search->found |= *value == search->wanted;
+}
+
+static bool state_mentions(struct frame_state *state, const struct node *object) {
+    struct search search = {object, false};
+    for (; state; state = state->caller) state_visit_values(state, search_value, &search);
+    return search.found;
+}
+
+static bool node_mentions(const struct node *node, const struct node *object) {
+    for (uint32_t i = 0; i < node->input_count; i++)
+        if (node->inputs[i] == object) return true;
+    return state_mentions(node->state, object);
+}
+
+// A phi's input is used at the end of its predecessor.
+static bool block_mentions(const struct block *block, const struct node *object) {
+    FOR_EACH_IN (node, block->nodes)
+        if (node_mentions(node, object)) return true;
+    FOR_EACH_IN (successor, block->successors)
+        FOR_EACH_IN (phi, successor->phis)
+            if (phi->inputs[block_predecessor_index(successor, block)] == object) return true;
+    return node_mentions(block->end, object) || state_mentions(block->entry_state, object);
+}
+
+// Whether every use that can follow the start of `first` is on a path that `first` dominates, and
+// that does not come through it twice.
+static bool owns_later_uses(const struct graph *graph, struct block *first,
+                            const struct node *object) {
+    AUTO_ARENA scratch = {0};
+    uint64_t *seen = ARENA_NEW(&scratch, uint64_t, bitmap_words(graph->blocks.count));
+    VECTOR(struct block *) pending = {0};
+    ARENA_PUSH(&scratch, &pending, first);
+    while (pending.count) {
+        const struct block *block = VECTOR_POP(&pending);
+        FOR_EACH_IN (next, block->successors) {
+            if (next == object->block || bitmap_test_and_set(seen, next->id)) continue;
+            if (next == first || (!block_dominates(first, next) && block_mentions(next, object)))
+                return false;
+            ARENA_PUSH(&scratch, &pending, next);
+        }
+    }
+    return true;
+}
+
+static bool starts_with_checkpoint(const struct block *block) {
+    return block->nodes.count && block->nodes.items[0]->op == IR_CHECKPOINT;
+}
+
+// The earliest place that will do, so that one copy serves the escapes that follow one another.
+static struct block *find_place(const struct graph *graph, struct block *escape,
+                                const struct node *object) {
+    if (escape == object->block) return NULL;
+    struct block *earlier = find_place(graph, escape->dominator, object);
+    if (earlier) return earlier;
+    return starts_with_checkpoint(escape) && escape->frequency <= object->block->frequency / 2 &&
+                   owns_later_uses(graph, escape, object)
+               ? escape
+               : NULL;
+}
+
+struct renaming {
+    struct node *from, *to;
+};
+
+static void rename_value(struct node **value, void *context) {
+    const struct renaming *renaming = context;
+    if (*value == renaming->from) *value = renaming->to;
+}
+
+static struct frame_state *renamed_state(struct graph *graph, struct frame_state *state,
+                                         struct renaming *renaming) {
+    if (!state_mentions(state, renaming->from)) return state;
+    struct frame_state *copy = state_copy(graph, state);
+    copy->caller = renamed_state(graph, state->caller, renaming);
+    copy->objects = ARENA_NEW(graph->arena, struct virtual_object, state->object_count);
+    for (uint32_t i = 0; i < state->object_count; i++) {
+        struct virtual_object *object = &copy->objects[i];
+        *object = state->objects[i];
+        object->fields = ARENA_NEW(graph->arena, struct virtual_field, object->field_count);
+        for (uint32_t field = 0; field < object->field_count; field++)
+            object->fields[field] = state->objects[i].fields[field];
+    }
+    state_visit_values(copy, rename_value, renaming);
+    return copy;
+}
+
+static void rename_in_node(struct graph *graph, struct node *node, struct renaming *renaming) {
+    for (uint32_t i = 0; i < node->input_count; i++) rename_value(&node->inputs[i], renaming);
+    node->state = renamed_state(graph, node->state, renaming);
+}
+
+static void rename_in_block(struct graph *graph, struct block *block, struct renaming *renaming) {
+    block->entry_state = renamed_state(graph, block->entry_state, renaming);
+    FOR_EACH_IN (node, block->nodes) rename_in_node(graph, node, renaming);
+    rename_in_node(graph, block->end, renaming);
+    FOR_EACH_IN (successor, block->successors)
+        FOR_EACH_IN (phi, successor->phis)
+            rename_value(&phi->inputs[block_predecessor_index(successor, block)], renaming);
+}
+
+static void copy_at(struct graph *graph, struct block *place, const struct local_object *object) {
+    struct node *original = object->allocation, *copy = node_copy(graph, original);
+    copy->state = place->nodes.items[0]->state;
+    copy->flags = NODE_TRAP_ON_THROW;
+    for (uint32_t id = place->id; id < graph->blocks.count; id++)
+        if (block_dominates(place, graph->blocks.items[id]))
+            rename_in_block(graph, graph->blocks.items[id], &(struct renaming){original, copy});
+
+    __auto_type rest = place->nodes;
+    place->nodes.items = NULL;
+    place->nodes.count = place->nodes.capacity = 0;
+    block_append(graph, place, copy);
+    for (uint32_t i = 0; i < object->fields.count; i++) {
+        struct node *load = access_new(graph, IR_LOAD, original, NULL, object->fields.items[i]);
+        struct node *store = access_new(graph, IR_STORE, copy, NULL, object->fields.items[i]);
+        store->inputs[INPUT_VALUE] = load;
+        block_append(graph, place, load);
+        block_append(graph, place, store);
+    }
+    for (uint32_t i = 1; i < rest.count; i++) block_append(graph, place, rest.items[i]);
+}
+
+bool sink_allocation(struct graph *graph, const struct local_object *object) {
+    VECTOR(struct block *) places = {0};
+    float frequency = 0;
+    FOR_EACH_IN (escape, object->escapes) {
+        bool is_covered = false;
+        FOR_EACH_IN (place, places) is_covered |= block_dominates(place, escape);
+        if (is_covered) continue;
+        struct block *place = find_place(graph, escape, object->allocation);
+        if (!place) return false;
+        frequency += place->frequency;
+        ARENA_PUSH(graph->arena, &places, place);
+    }
+    if (frequency > object->allocation->block->frequency / 2) return false;
+    FOR_EACH_IN (place, places) copy_at(graph, place, object);
+    return true;
+}
