@@ -5,6 +5,7 @@
 // those two steps.
 #include <string.h>
 
+#include "jit/compiled_frame.h"
 #include "runtime/frame.h"
 #include "runtime/native.h"
 
@@ -26,10 +27,17 @@ static bool frame_uses(const struct stack_walk *walk, const struct object *scope
     return false;
 }
 
+// Compiled code may have moved the check out of a loop, though never past a call.
+static void deoptimize_running_frame(const struct thread *thread) {
+    struct stack_walk walk = stack_walk_start(thread);
+    if (stack_walk_next_physical(&walk) && walk.in_compiled) compiled_frame_hook(&walk.compiled);
+}
+
 BUILTIN(close_scope, SCOPED_MEMORY_ACCESS, "closeScope0", NULL) {
     bool in_use = false;
     world_stop(thread);
     FOR_EACH_THREAD(each) {
+        deoptimize_running_frame(each);
         for (struct stack_walk walk = stack_walk_start(each); !in_use && stack_walk_next(&walk);)
             in_use = frame_uses(&walk, arguments[1].ref);
     }
