@@ -27,7 +27,7 @@ enum {
 
 enum format_checks {
     FORMAT_TRUSTED,   // only the header is read
-    FORMAT_ANY_NAMES, // as HotSpot does for its own loaders, which keeps obfuscated code running
+    FORMAT_ANY_NAMES, // as in HotSpot, for the boot loader and under -Xverify:none
     FORMAT_STRICT,
 };
 

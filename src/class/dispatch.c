@@ -30,8 +30,10 @@ struct method *class_overridden_final_method(const struct class *class) {
     return NULL;
 }
 
-// Overriding is transitive, so it is enough to override any method that has ever had the slot.
+// Since Java 7 overriding is transitive: it is enough to override any method that has had the slot.
 static bool overrides_slot(const struct class *class, uint32_t slot) {
+    if (class->major_version < JAVA_7_VERSION)
+        return method_is_overridable_from(class->super->vtable[slot], class);
     for (const struct class *super = class->super; super && slot < super->vtable_length;
          super = super->super)
         if (method_is_overridable_from(super->vtable[slot], class)) return true;

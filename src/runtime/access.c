@@ -63,8 +63,9 @@ bool member_is_accessible(struct thread *thread, struct class *from, const struc
 
 // The malloc'ed reason why `host` does not accept the class, or NULL.
 static char *nest_objection(const struct class *class, const struct class *host) {
-    const char *reason = "types are in different packages";
-    if (class_same_package(class, host)) {
+    const char *reason =
+        class_is_array(host) ? "host is not an instance class" : "types are in different packages";
+    if (!class_is_array(host) && class_same_package(class, host)) {
         if (class_list_contains(host, attribute_find(host, host->attributes, "NestMembers"),
                                 class->name))
             return NULL;

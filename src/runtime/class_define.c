@@ -231,8 +231,7 @@ static bool needs_verification(const struct class_definition *definition) {
 static enum format_checks checks_for(const struct class_definition *definition) {
     if (vm.flags.BytecodeVerificationLocal) return FORMAT_STRICT;
     if (definition->in_image || definition->privileged) return FORMAT_TRUSTED;
-    bool strict = definition->loader->kind == LOADER_USER && vm.flags.BytecodeVerificationRemote;
-    return strict ? FORMAT_STRICT : FORMAT_ANY_NAMES;
+    return needs_verification(definition) ? FORMAT_STRICT : FORMAT_ANY_NAMES;
 }
 
 struct class *class_define(struct thread *thread, const struct class_definition *definition) {

@@ -36,7 +36,8 @@ static bool constrain_override(struct method *declared, struct method *selected,
     if (selected->kind == METHOD_CONFLICT || selected->kind == METHOD_INACCESSIBLE) return true;
     const char *type = dictionary_constrain(super->loader, holder->loader, declared->descriptor);
     if (!type) return true;
-    if (class_is_interface(super))
+    bool inherited = holder == linking->class && class_is_subtype(holder->super, super);
+    if (class_is_interface(super) && !inherited)
         return THROW_ERROR(linking->thread, LinkageError,
                            "loader constraint violation in interface itable initialization for "
                            "class %s: when selecting "

@@ -16,6 +16,9 @@ KNOWN_FIELD(name_and_id, CLASS_LOADER, "nameAndId");
 KNOWN_FIELD(unnamed_module, CLASS_LOADER, "unnamedModule");
 KNOWN_FIELD(parallel_lock_map, CLASS_LOADER, "parallelLockMap");
 
+// clone, equals, finalize, hashCode and toString
+enum { OBJECT_VIRTUAL_METHODS = 5 };
+
 struct core_classes core_classes;
 struct loader *boot_loader;
 
@@ -118,6 +121,9 @@ void classes_bootstrap(struct thread *thread) {
 
     // No mirror can be made until Class is loaded, so it and its supertypes get theirs afterwards.
     core_classes.object = load_core(thread, "java/lang/Object");
+    if (core_classes.object->field_count ||
+        core_classes.object->vtable_length != OBJECT_VIRTUAL_METHODS)
+        vm_fail_to_start("Incompatible definition of java.lang.Object");
     core_classes.class = load_core(thread, "java/lang/Class");
     for (struct class *class = boot_loader->group.classes; class; class = class->next_in_group)
         give_mirror(thread, class);

@@ -26,12 +26,22 @@ static const char *keep_message(const struct class *from, struct object *throwab
     return class_group_text(from->group, message);
 }
 
+static const struct symbol *name_of_entry(const struct class *from, unsigned index) {
+    switch (constant_tag(from, index)) {
+    case CONSTANT_DYNAMIC: return constant_member(from, index).name;
+    case CONSTANT_METHOD_HANDLE:
+        return constant_member(from, read_u2(constant_data(from, index) + 1)).name;
+    default: return constant_symbol(from, index);
+    }
+}
+
 // The outcome to record for the pending exception, or NULL if a later attempt may succeed.
-static void *record_failure(struct thread *thread, const struct class *from) {
+static void *record_failure(struct thread *thread, const struct class *from, unsigned index) {
     if (!thread || !exception_is(thread->exception, JAVA_LANG(LinkageError))) return NULL;
     struct failure *failure = class_alloc(from, sizeof *failure);
     failure->class = class_of(thread->exception);
     failure->message = keep_message(from, thread->exception);
+    if (!failure->message) failure->message = name_of_entry(from, index)->text;
     struct object *cause = ref_field(thread->exception, cause_field());
     if (cause && cause != thread->exception) {
         failure->cause_class = class_of(cause);
@@ -58,7 +68,7 @@ static void *outcome_of(struct thread *thread, void *recorded) {
 
 // Records `result`, or if that is NULL the pending error, unless another thread was first.
 static void *settle(struct thread *thread, struct class *from, unsigned index, void *result) {
-    void *outcome = result ? result : record_failure(thread, from), *earlier = NULL;
+    void *outcome = result ? result : record_failure(thread, from, index), *earlier = NULL;
     if (!outcome || COMPARE_AND_SWAP(&from->constants->resolved[index], &earlier, outcome))
         return result;
     if (thread) thread->exception = NULL;

@@ -285,34 +285,3 @@ bool resolve_call(struct thread *thread, struct class *from, unsigned index, uns
     *target = *(const struct call_target *)((char *)member - POLYMORPHIC_TAG);
     return check_static(thread, &query, class_polymorphic_method(query.class, query.name));
 }
-
-// As in 'abstract void run(int)'.
-static char *name_without_class(const struct method *method) {
-    AUTO_FREE char *result = type_external_name(descriptor_result(method->descriptor));
-    AUTO_FREE char *full = method_external_name(method);
-    return xformat("%s%s %s%s", method->access & ACC_ABSTRACT ? "abstract " : "", result,
-                   method->name->text, strrchr(full, '('));
-}
-
-void throw_uncallable(struct thread *thread, const struct class *receiver,
-                      const struct method *resolved, const struct method *selected) {
-    if (selected->kind == METHOD_CONFLICT) {
-        THROW_ERROR(thread, IncompatibleClassChangeError, "%s",
-                    PART(describe_conflict(selected->holder, selected)));
-    } else if (selected->kind == METHOD_INACCESSIBLE) {
-        THROW_ERROR(thread, IllegalAccessError, "'%s'", PART(method_external_name(selected)));
-    } else {
-        if (!resolved) resolved = selected;
-        THROW_ERROR(
-            thread, AbstractMethodError, "%s resolved method '%s' of %s %s.%s",
-            receiver ? PART(xformat(
-                           "Receiver class %s does not define or inherit an implementation of the",
-                           NAME(receiver)))
-                     : "Missing implementation of",
-            PART(name_without_class(resolved)), class_kind_name(resolved->holder),
-            NAME(resolved->holder),
-            resolved == selected ? ""
-                                 : PART(xformat(" Selected method is 'abstract %s'.",
-                                                PART(method_external_name(selected)))));
-    }
-}

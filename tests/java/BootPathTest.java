@@ -45,5 +45,8 @@ public class BootPathTest {
                 .prints("\\[class,load *\\] java.lang.Object source: jrt:/java.base$", "p.A source: folder$",
                         "q.B source: .*boot.jar$", "^q.B in null$", "^java.lang.ClassFormatError: Truncated class file$",
                         "^java.lang.ClassNotFoundException: java/lang/Intruder$", "^java.lang.Patch in java.base$");
+
+        write("classes", "Odd", new ClassMaker("Odd").field(0, "a;b", "I").bytes());
+        Child.java("-cp", "classes", "Odd").exits(1).prints("ClassFormatError: Illegal field name");
     }
 }

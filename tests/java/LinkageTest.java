@@ -36,6 +36,15 @@ public class LinkageTest implements Opcodes {
                 new ClassMaker("p/C", "q/B").m(0), new ClassMaker("q/Main").calls(INVOKEVIRTUAL, "q/B", "p/C")));
     }
 
+    static void overridingWasNotTransitiveBeforeJava7() throws Throwable {
+        var loader = new ClassMaker.Loader(new ClassMaker("p/A").m(ACC_PUBLIC), new ClassMaker("p/B", "p/A").m(0),
+                new ClassMaker("p/Main").calls(INVOKEVIRTUAL, "p/A", "q/C"));
+        byte[] old = new ClassMaker("q/C", "p/B").m(ACC_PUBLIC).bytes();
+        old[7] = V1_6;
+        loader.define("q.C", old);
+        Check.equal("p/B", loader.run("p.Main"));
+    }
+
     static void defaults() throws Throwable {
         Check.equal("J", run(anInterface("I").m(ACC_PUBLIC), anInterface("J", "I").m(ACC_PUBLIC),
                 new ClassMaker("A", OBJECT, "I"), new ClassMaker("B", "A", "J"), caller(INVOKEVIRTUAL, "A", "B")));
@@ -46,6 +55,12 @@ public class LinkageTest implements Opcodes {
         fails(AbstractMethodError.class, "Receiver class A does not define or inherit an implementation of the "
                 + "resolved method 'abstract java.lang.String m()' of interface I.",
                 anInterface("I").m(ACC_PUBLIC | ACC_ABSTRACT), new ClassMaker("A", OBJECT, "I"), caller(INVOKEINTERFACE, "I", "A"));
+        fails(AbstractMethodError.class, "Method A.m()Ljava/lang/String; is abstract", anInterface("I").m(ACC_PUBLIC),
+                anInterface("J", "I").m(ACC_PUBLIC | ACC_ABSTRACT), new ClassMaker("A", OBJECT, "J"), caller(INVOKEINTERFACE, "I", "A"));
+        fails(AbstractMethodError.class, "Receiver class C does not define or inherit an implementation of the resolved "
+                + "method 'java.lang.String m()' of class A. Selected method is 'abstract java.lang.String B.m()'.",
+                new ClassMaker("A").m(0), new ClassMaker(ACC_ABSTRACT, "B", "A").m(ACC_ABSTRACT),
+                new ClassMaker("C", "B"), caller(INVOKEVIRTUAL, "A", "C"));
         Check.thrown(IllegalAccessError.class, () -> run(anInterface("I").m(ACC_PUBLIC),
                 new ClassMaker("A", OBJECT, "I").m(0), caller(INVOKEINTERFACE, "I", "A")));
     }
@@ -146,6 +161,7 @@ public class LinkageTest implements Opcodes {
 
     public static void main(String[] arguments) throws Throwable {
         packagePrivateOverriding();
+        overridingWasNotTransitiveBeforeJava7();
         defaults();
         superCallsStartFromTheDirectSuperclass();
         supertypes();
