@@ -54,11 +54,11 @@ bool check_class_access(struct thread *thread, const struct class *from,
 bool member_is_accessible(struct thread *thread, struct class *from, const struct class *named,
                           struct class *holder, unsigned access) {
     if (access & ACC_PUBLIC || from == holder || from->traits & CLASS_MAGIC_ACCESSOR) return true;
-    if (!class_same_package(from, holder))
-        return access & ACC_PROTECTED && class_is_subtype(from, holder) &&
-               (access & ACC_STATIC || class_is_subtype(from, named) ||
-                class_is_subtype(named, from));
-    return !(access & ACC_PRIVATE) || class_are_nestmates(thread, from, holder);
+    if (access & ACC_PRIVATE) return class_are_nestmates(thread, from, holder);
+    return class_same_package(from, holder) ||
+           (access & ACC_PROTECTED && class_is_subtype(from, holder) &&
+            (access & ACC_STATIC || class_is_subtype(from, named) ||
+             class_is_subtype(named, from)));
 }
 
 // The malloc'ed reason why `host` does not accept the class, or NULL.

@@ -56,7 +56,7 @@ public class LinkageTest implements Opcodes {
                 + "resolved method 'abstract java.lang.String m()' of interface I.",
                 anInterface("I").m(ACC_PUBLIC | ACC_ABSTRACT), new ClassMaker("A", OBJECT, "I"), caller(INVOKEINTERFACE, "I", "A"));
         fails(AbstractMethodError.class, "Method A.m()Ljava/lang/String; is abstract", anInterface("I").m(ACC_PUBLIC),
-                anInterface("J", "I").m(ACC_PUBLIC | ACC_ABSTRACT), new ClassMaker("A", OBJECT, "J"), caller(INVOKEINTERFACE, "I", "A"));
+                anInterface("J", "I").m(ACC_PUBLIC | ACC_ABSTRACT), new ClassMaker("A", OBJECT, "J"), caller(INVOKEVIRTUAL, "A", "A"));
         fails(AbstractMethodError.class, "Receiver class C does not define or inherit an implementation of the resolved "
                 + "method 'java.lang.String m()' of class A. Selected method is 'abstract java.lang.String B.m()'.",
                 new ClassMaker("A").m(0), new ClassMaker(ACC_ABSTRACT, "B", "A").m(ACC_ABSTRACT),
