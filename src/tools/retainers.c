@@ -130,6 +130,10 @@ static void reach_root(const struct graph_root *root, void *search) {
     count(search, root->object, intern_step(search, &step));
 }
 
+static void reach_class_root(const struct graph_root *root, void *search) {
+    if (root->source == ROOT_CLASS) reach_root(root, search);
+}
+
 static void reach(struct search *search, struct step *parent, const struct field *field,
                   struct object *object) {
     if (object && !seen_before(search, object))
@@ -234,13 +238,17 @@ static void print_heaviest_path(const struct search *search, const struct histog
 void retainers_print(struct thread *thread, struct text *out) {
     struct search search = {0};
     world_stop(thread);
+    // A static field says more of a leak than the local that happens to be adding to it.
+    graph_for_each_root(reach_class_root, &search);
+    explore(&search);
     graph_for_each_root(reach_root, &search);
     explore(&search);
     histogram_sort(&search.histogram);
     text_append(out, "The classes that take the most of the heap:\n");
     histogram_print(&search.histogram, SHOWN_CLASSES, out);
     for (size_t i = 0; i < MIN(search.histogram.count, SHOWN_PATHS); i++)
-        print_heaviest_path(&search, &search.histogram.rows[i], out);
+        if (search.histogram.rows[i].bytes >= search.histogram.rows[0].bytes / 10)
+            print_heaviest_path(&search, &search.histogram.rows[i], out);
     world_resume(thread);
 
     free(search.histogram.rows);
