@@ -140,7 +140,7 @@ static bool print_operand(struct describer *describer, unsigned use_bci, unsigne
     case OP_ALOAD_0 ... OP_ALOAD_3: print_local(describer, bci, use_bci); break;
     case OP_IALOAD:
     case OP_AALOAD:
-        if (!print_operand(describer, bci, 1, chain_left - 1)) text_append(text, "...");
+        if (!print_operand(describer, bci, 1, chain_left - 1)) text_append(text, "<array>");
         text_append_char(text, '[');
         if (!print_operand(describer, bci, 0, chain_left)) text_append(text, "...");
         text_append_char(text, ']');

@@ -42,6 +42,7 @@ public class NullMessageTest {
         grid[0] = new Object[2];
         says(hash, "this.grid[this.numbers[0]][1]", () -> grid[numbers[0]][1].hashCode());
         says(hash, "this.grid[0][...]", () -> grid[0][numbers[0] + 1].hashCode());
+        says(hash, "<array>[0]", () -> (new Object[1])[0].hashCode());
         says("Cannot " + read + " because the return value of \"NullMessageTest.none(int)\" is null",
                 () -> none(1).value++);
         says("Cannot " + read, () -> (flag ? next : shared).value++);
