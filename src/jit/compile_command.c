@@ -83,5 +83,6 @@ bool compile_command_applies(enum compile_command command, const struct method *
     if (command == COMMAND_EXCLUDE && patterns[COMMAND_COMPILE_ONLY].count &&
         !matches(COMMAND_COMPILE_ONLY, method))
         return true;
-    return matches(command, method);
+    return matches(command, method) ||
+           (command == COMMAND_DONT_INLINE && matches(COMMAND_EXCLUDE, method));
 }

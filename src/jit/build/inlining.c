@@ -51,8 +51,7 @@ static struct decision decide_inlining(struct builder *builder, const struct inv
     if (method->kind != METHOD_BYTECODE) return REFUSE("native");
     if (!vm.flags.Inline) return REFUSE("inlining is off");
     if (method->traits & METHOD_DONT_INLINE) return REFUSE("annotated DontInline");
-    if (compile_command_applies(COMMAND_DONT_INLINE, method) ||
-        compile_command_applies(COMMAND_EXCLUDE, method))
+    if (compile_command_applies(COMMAND_DONT_INLINE, method))
         return REFUSE("disallowed by CompileCommand");
     if (LOAD_ACQUIRE(&method->holder->state) < CLASS_LINKED) return REFUSE("not verified yet");
     bool is_forced = method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM) ||
