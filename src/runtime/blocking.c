@@ -152,6 +152,11 @@ void thread_poll(struct thread *thread) {
     if (thread->async_exception) {
         thread->exception = thread->async_exception;
         thread->async_exception = NULL;
+    } else if (thread->memory_fault) {
+        thread->memory_fault = false;
+        throw_new(
+            thread, JAVA_LANG(InternalError),
+            "a fault occurred in a recent unsafe memory access operation in compiled Java code");
     }
 }
 

@@ -190,10 +190,11 @@ bool thread_create_java_peer(struct thread *thread, struct handle *group, const 
     if (!peer->object) return false;
     // The constructor takes its defaults from the current thread, which is the one being made.
     FIELD(int32_t, peer->object, thread_priority()) = NORMAL_PRIORITY;
-    FIELD(uint8_t, peer->object, thread_daemon()) = daemon;
     bind_peer(thread, peer->object, daemon);
-    if (construct_peer(thread, peer, group, name))
+    if (construct_peer(thread, peer, group, name)) {
+        FIELD(uint8_t, peer->object, thread_daemon()) = daemon;
         CALL(thread, group_add(thread), ref_slot(group->object), ref_slot(peer->object));
+    }
     if (thread->exception) unbind_peer(thread);
     thread_set_status(thread, THREAD_RUNNABLE);
     return !thread->exception;

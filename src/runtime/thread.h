@@ -69,6 +69,7 @@ struct thread {
     bool asleep;
     bool park_permit;
     bool suspended;
+    bool memory_fault; // compiled code touched a truncated mapping; the next poll throws
     enum thread_status status;
     uint64_t blocked_count, waited_count;
     int64_t blocked_ns, waited_ns, status_since_ns; // the totals leave out the current status
