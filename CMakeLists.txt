@@ -36,7 +36,7 @@ set(exports "${PROJECT_SOURCE_DIR}/cmake/libjvm.map")
 add_library(jvm SHARED $<TARGET_OBJECTS:tenure-vm>)
 target_link_libraries(jvm PRIVATE tenure-heap ffi z)
 target_link_options(jvm PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,noexecstack
-    LINKER:-Bsymbolic)
+    LINKER:-Bsymbolic LINKER:--no-undefined)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/jdk/lib/server")
 
