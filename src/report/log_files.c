@@ -27,7 +27,6 @@ static void show_progress(const char *path, int file, size_t done_bytes) {
 }
 
 static void take_line(struct parser *parser, char *line, char *end) {
-    end -= end > line && end[-1] == '\r';
     *end = '\0';
     // Truncating a file under a running VM leaves NULs before what it writes next.
     while (line < end && !*line) line++;
@@ -41,6 +40,7 @@ static bool read_lines(const char *path, int file, size_t limit_bytes, struct pa
     ssize_t count = 0;
     while (done_bytes < limit_bytes && (count = read(file, block + held, BLOCK_BYTES - held)) > 0) {
         char *line = block, *end = block + held + count;
+        for (char *at = block + held; (at = memchr(at, '\r', (size_t)(end - at)));) *at = '\n';
         for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
              line = newline + 1)
             take_line(parser, line, newline);
