@@ -4,6 +4,7 @@ import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
+import jdk.internal.org.objectweb.asm.Type;
 
 /**
  * Makes a class of random methods, which always end, from a seed. They mix what a compiler gets wrong: edge values,
@@ -39,9 +40,24 @@ final class RandomProgram implements Opcodes {
     static final class World {
         final int[] ints = new int[24];
         final byte[] bytes = new byte[16];
+        final int[] manyInts = new int[80], moreInts = new int[80];
+        final long[] manyLongs = new long[80], moreLongs = new long[80];
+        final float[] manyFloats = new float[80], moreFloats = manyFloats;
+        final double[] manyDoubles = new double[80], moreDoubles = new double[80];
+        final byte[] manyBytes = new byte[80], moreBytes = manyBytes;
+        final char[] manyChars = new char[80], moreChars = new char[80];
         final Box[] boxes = {new Box(), new Box(), new Crate(), new Box(), new Box(), new Chest(), null, new Box()};
         Box escaped = new Box();
         long trace;
+
+        World() {
+            for (int i = 0; i < manyInts.length; i++) {
+                manyDoubles[i] = moreDoubles[79 - i] = manyFloats[i] = i / 7f;
+                manyLongs[i] = moreLongs[79 - i] = i * 0x9e3779b97f4a7c15L;
+                manyInts[i] = moreInts[79 - i] = (int) manyLongs[i];
+                manyChars[i] = (char) (manyBytes[i] = (byte) manyInts[i]);
+            }
+        }
 
         void note(long value) { trace = trace * 1000003 + value; }
         void noteLock(Object object) { note(Thread.holdsLock(object) ? 1 : 2); }
@@ -54,6 +70,8 @@ final class RandomProgram implements Opcodes {
 
         long hash() {
             long hash = trace + Arrays.hashCode(ints) * 17L + Arrays.hashCode(bytes) + hash(escaped, 3);
+            hash += Arrays.deepHashCode(new Object[] {manyInts, moreInts, manyLongs, moreLongs, manyFloats, manyDoubles,
+                moreDoubles, manyBytes, manyChars, moreChars});
             for (Box box : boxes) hash = hash * 31 + hash(box, 3);
             return hash;
         }
@@ -497,7 +515,7 @@ final class RandomProgram implements Opcodes {
     }
 
     private void compound(int depth) {
-        switch (below(loopDepth < 2 ? 10 : 6)) {
+        switch (below(loopDepth < 2 ? 11 : 6)) {
             case 0, 1 -> {
                 Label otherwise = new Label(), end = new Label();
                 jumpIf(2, otherwise);
@@ -511,6 +529,7 @@ final class RandomProgram implements Opcodes {
             case 2 -> switchStatement(depth);
             case 3, 4 -> tryStatement(depth);
             case 5 -> synchronizedStatement(depth);
+            case 6 -> elementwiseLoop();
             default -> loop(depth);
         }
     }
@@ -580,6 +599,63 @@ final class RandomProgram implements Opcodes {
                 emit(IADD);
             }
         }
+    }
+
+    private void element(String array, Type type, int index) {
+        world((below(2) == 0 ? "many" : "more") + array, "[" + type);
+        code.visitVarInsn(ILOAD, index);
+        constant(oneOf(0, 0, 0, 0, 0, 1));
+        emit(IADD);
+    }
+
+    private void elementwise(String array, Type type, int index, int depth) {
+        boolean isReal = type.getSort() == Type.FLOAT || type.getSort() == Type.DOUBLE;
+        if (depth == 0) {
+            element(array, type, index);
+            emit(type.getOpcode(IALOAD));
+            return;
+        }
+        elementwise(array, type, index, depth - 1);
+        int opcode = isReal ? oneOf(IADD, ISUB, IMUL, IDIV) : oneOf(IADD, ISUB, IMUL, IAND, IOR, IXOR, ISHL, ISHR, IUSHR);
+        if (opcode >= ISHL && opcode <= IUSHR) constant(oneOf(INTS));
+        else if (below(2) == 0) elementwise(array, type, index, below(depth));
+        else code.visitVarInsn(type.getOpcode(ILOAD), switch (type.getSort()) {
+            case Type.FLOAT -> FLOAT_LOCAL;
+            case Type.DOUBLE -> DOUBLE_LOCAL;
+            case Type.LONG -> LONG_LOCALS[0];
+            default -> INT_LOCALS[0];
+        });
+        emit(type.getOpcode(opcode));
+    }
+
+    // Of the kind that can be vectorized, unless its iterations depend on each other.
+    private void elementwiseLoop() {
+        int kind = below(6), index = spareLocal;
+        String array = new String[] {"Ints", "Longs", "Floats", "Doubles", "Bytes", "Chars"}[kind];
+        Type type = Type.getType("IJFDBC".substring(kind, kind + 1));
+        Label test = new Label(), exit = new Label();
+        code.visitVarInsn(ILOAD, INT_LOCALS[1]);
+        constant(7);
+        emit(IAND);
+        code.visitVarInsn(ISTORE, index);
+        code.visitLabel(test);
+        code.visitVarInsn(ILOAD, index);
+        constant(oneOf(33, 64, 71, 79));
+        code.visitJumpInsn(IF_ICMPGE, exit);
+        if (kind < 2 && below(3) == 0) {
+            int sum = kind == 0 ? INT_LOCALS[2] : LONG_LOCALS[1];
+            code.visitVarInsn(type.getOpcode(ILOAD), sum);
+            elementwise(array, type, index, below(3));
+            emit(type.getOpcode(IADD));
+            code.visitVarInsn(type.getOpcode(ISTORE), sum);
+        } else {
+            element(array, type, index);
+            elementwise(array, type, index, below(3));
+            emit(type.getOpcode(IASTORE));
+        }
+        code.visitIincInsn(index, 1);
+        code.visitJumpInsn(GOTO, test);
+        code.visitLabel(exit);
     }
 
     // Some loops can also be entered in the middle, which no Java compiler would allow.

@@ -5,6 +5,7 @@
 // flags: -Xbatch -XX:CompileThreshold=60 -XX:BackEdgeThreshold=200 -XX:+VerifyIR
 // flags: -XX:CompileCommand=compileonly,Compiled*::m* -XX:CompileCommand=compileonly,RandomProgram$*::*
 // flags: -XX:CompileCommand=compileonly,java.lang.Math::* -XX:CompileCommand=compileonly,java.lang.Integer::*
+// flags: -XX:CompileCommand=compileonly,java.util.Arrays::*
 import java.lang.invoke.MethodHandles;
 import java.util.Random;
 

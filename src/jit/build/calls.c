@@ -146,6 +146,8 @@ void invoke_virtual(struct builder *builder, const struct invocation *call,
                     const struct type_profile *profile) {
     if (!is_live(builder)) return;
     struct ref_type receiver = ref_type_of(builder->emitter, call->arguments[0]);
+    if (receiver.exact && !class_is_subtype(receiver.class, call->method->holder))
+        return trap(builder, TRAP_INTERPRET);
     if (receiver.exact)
         return invoke_selected(builder, call, class_select_method(receiver.class, call->method), 1);
     struct method *only = select_by_hierarchy(builder, call->method, receiver.class);

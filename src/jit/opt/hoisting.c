@@ -8,6 +8,8 @@
 #include "base/bitmap.h"
 #include "jit/opt/loops.h"
 
+enum { CLASS_TEST_DEPTH = 5 };
+
 struct hoister {
     struct graph *graph;
     const struct loop *loop;
@@ -22,11 +24,12 @@ static bool has_invariant_inputs(const struct loop *loop, const struct node *nod
     return true;
 }
 
-static void note_tested(struct hoister *hoister, const struct node *node) {
-    if (!node || op_is(node->op, FLOATING) || bitmap_test_and_set(hoister->tested, node->id))
-        return;
-    for (uint32_t i = 0; node_is_pure(node) && i < node->input_count; i++)
-        note_tested(hoister, node->inputs[i]);
+// A test of an object's class reaches the object through its type id and a few loads of metadata.
+static void note_tested(struct hoister *hoister, const struct node *node, int depth) {
+    if (!node || op_is(node->op, FLOATING)) return;
+    bitmap_set(hoister->tested, node->id);
+    for (uint32_t i = 0; depth && node_is_pure(node) && i < node->input_count; i++)
+        note_tested(hoister, node->inputs[i], depth - 1);
 }
 
 static void note_staying(struct hoister *hoister, const struct node *node) {
@@ -34,8 +37,8 @@ static void note_staying(struct hoister *hoister, const struct node *node) {
         !has_invariant_inputs(hoister->loop, node))
         return;
     hoister->test_stayed = true;
-    note_tested(hoister, node->inputs[0]);
-    note_tested(hoister, node->inputs[1]);
+    note_tested(hoister, node->inputs[0], CLASS_TEST_DEPTH);
+    note_tested(hoister, node->inputs[1], CLASS_TEST_DEPTH);
 }
 
 static bool may_move_load(const struct hoister *hoister, const struct node *load) {
