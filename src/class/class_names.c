@@ -78,14 +78,6 @@ char *describe_conflict(const struct class *class, const struct method *conflict
     return text_take(&out);
 }
 
-bool module_shows_version(const struct module *module) {
-    if (!module->version) return false;
-    const char *location = module->location ? module->location : "";
-    bool built_in = module->loader->kind == LOADER_BOOT || module->loader->kind == LOADER_PLATFORM;
-    return strncmp(location, "jrt:/java.", strlen("jrt:/java.")) != 0 &&
-           !(built_in && !strncmp(location, "jrt:/jdk.", strlen("jrt:/jdk.")));
-}
-
 static char *describe(const char *subject, const char *verb, const struct module *module,
                       bool with_parent) {
     struct text out = {0};

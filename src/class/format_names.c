@@ -65,22 +65,20 @@ static bool is_name(const struct reader *reader, const char *text, const char *e
                     enum name_kind kind) {
     if (text == end) return false;
     if (!version_at_least(reader, JAVA_5_VERSION)) return is_identifier(text, end, kind);
+
+    enum { SLASH = 1, EMPTY_SEGMENT = SLASH << 1, NEVER = 4, ANGLE = 8 };
+    static const uint8_t classes[256] = {
+        ['/'] = SLASH, ['.'] = NEVER, [';'] = NEVER, ['['] = NEVER, ['<'] = ANGLE, ['>'] = ANGLE};
+    static const uint8_t forbidden[] = {[CLASS_NAME] = NEVER | EMPTY_SEGMENT,
+                                        [FIELD_NAME] = NEVER | SLASH,
+                                        [METHOD_NAME] = NEVER | SLASH | ANGLE};
+    unsigned seen = 0, previous = SLASH;
     for (const char *at = text; at < end; at++) {
-        switch (*at) {
-        case '.':
-        case ';':
-        case '[': return false;
-        case '/':
-            if (kind != CLASS_NAME || at == text || at + 1 == end || at[1] == '/') return false;
-            break;
-        case '<':
-        case '>':
-            if (kind == METHOD_NAME) return false;
-            break;
-        default: break;
-        }
+        unsigned current = classes[(uint8_t)*at];
+        seen |= current | (current & previous & SLASH) << 1;
+        previous = current;
     }
-    return true;
+    return !((seen | (previous & SLASH) << 1) & forbidden[kind]);
 }
 
 // Returns the end of the field descriptor that starts at `at`, or NULL if there is none.

@@ -1,6 +1,8 @@
 // module.c: each loader's tables of packages and modules.
 #include "class/module.h"
 
+#include <string.h>
+
 #include "base/os.h"
 
 struct module *java_base;
@@ -100,4 +102,18 @@ bool package_is_exported(const struct package *package, const struct module *to)
     LOCK_SCOPE(&class_table_lock);
     return (!to->name && package->exported_to_unnamed) ||
            table_get(&package->exported_to, (uintptr_t)to);
+}
+
+static bool location_starts_with(const struct module *module, const char *prefix) {
+    return module->location && !strncmp(module->location, prefix, strlen(prefix));
+}
+
+bool module_is_from_jdk(const struct module *module) {
+    return location_starts_with(module, "jrt:/java.") || location_starts_with(module, "jrt:/jdk.");
+}
+
+bool module_shows_version(const struct module *module) {
+    bool built_in = module->loader->kind == LOADER_BOOT || module->loader->kind == LOADER_PLATFORM;
+    return module->version && !location_starts_with(module, "jrt:/java.") &&
+           !(built_in && module_is_from_jdk(module));
 }

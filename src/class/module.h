@@ -20,6 +20,9 @@ struct package {
     struct module *module;
     struct table exported_to; // a set of modules
     const char *source;       // where the boot loader found its first class; NULL until then
+    // A root that holds the protection domain of its classes, once the VM may read them from the
+    // image without asking the platform or application loader.
+    struct object **image_domain;
     bool exported_to_all, exported_to_unnamed;
 };
 
@@ -47,6 +50,7 @@ void modules_free(struct loader *loader);
 struct package *package_find(struct loader *loader, const struct symbol *class_name);
 struct package *package_for(struct loader *loader, const struct symbol *class_name);
 
+bool module_is_from_jdk(const struct module *module);
 // Messages and stack traces leave out the versions of the JDK's own modules.
 bool module_shows_version(const struct module *module);
 bool module_reads(const struct module *reader, const struct module *target);

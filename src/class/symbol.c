@@ -13,34 +13,40 @@
 enum { PERMANENT = UINT16_MAX, FIRST_CAPACITY = 16 * 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// Probing and growing read only the hashes, which are dense. A hash of 0 marks an empty slot.
+static uint32_t *hashes;
 static struct symbol **slots;
 static size_t capacity, count;
 static struct arena permanent_symbols;
 
+static uint32_t hash_text(const char *text, size_t length) {
+    return (uint32_t)hash_bytes(text, length) | UINT32_C(1) << 31;
+}
+
 static void grow(void) {
-    struct symbol **old_slots = slots;
+    AUTO_FREE uint32_t *old_hashes = hashes;
+    AUTO_FREE struct symbol **old_slots = slots;
     size_t old_capacity = capacity;
     capacity = capacity ? capacity * 2 : FIRST_CAPACITY;
-    slots = xcalloc(capacity, sizeof(struct symbol *));
+    hashes = xcalloc(capacity, sizeof *hashes);
+    slots = xmalloc(capacity * sizeof(struct symbol *));
     for (size_t i = 0; i < old_capacity; i++) {
-        if (!old_slots[i]) continue;
-        size_t at = old_slots[i]->hash;
-        while (slots[at & (capacity - 1)]) at++;
-        slots[at & (capacity - 1)] = old_slots[i];
+        if (!old_hashes[i]) continue;
+        size_t at = old_hashes[i] & (capacity - 1);
+        while (hashes[at]) at = (at + 1) & (capacity - 1);
+        hashes[at] = old_hashes[i];
+        slots[at] = old_slots[i];
     }
-    free(old_slots);
 }
 
 // The slot that holds the text, or the empty one where it belongs.
-static struct symbol **find_slot(const char *text, size_t length, uint32_t hash) {
-    if (UNLIKELY(count * 3 >= capacity * 2)) grow();
-    for (size_t at = hash;; at++) {
-        struct symbol **slot = &slots[at & (capacity - 1)];
-        const struct symbol *symbol = *slot;
-        if (!symbol) return slot;
-        if (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length))
-            return slot;
-    }
+static size_t find_slot(const char *text, size_t length, uint32_t hash) {
+    if (UNLIKELY(count * 4 >= capacity * 3)) grow();
+    size_t at = hash & (capacity - 1);
+    while (hashes[at] && (hashes[at] != hash || slots[at]->length != length ||
+                          memcmp(slots[at]->text, text, length) != 0))
+        at = (at + 1) & (capacity - 1);
+    return at;
 }
 
 static void add_reference(struct symbol *symbol) {
@@ -49,16 +55,18 @@ static void add_reference(struct symbol *symbol) {
 
 static const struct symbol *intern(const char *text, size_t length, bool permanent) {
     CHECK(length <= SYMBOL_MAX_LENGTH, "a symbol of %zu bytes", length);
-    uint32_t hash = (uint32_t)hash_bytes(text, length);
+    uint32_t hash = hash_text(text, length);
     LOCK_SCOPE(&lock);
-    struct symbol **slot = find_slot(text, length, hash);
-    if (!*slot) {
+    size_t at = find_slot(text, length, hash);
+    struct symbol **slot = &slots[at];
+    if (!hashes[at]) {
         size_t bytes = sizeof(struct symbol) + length + 1;
         struct symbol *symbol = permanent ? arena_alloc(&permanent_symbols, bytes) : xmalloc(bytes);
         *symbol = (struct symbol){.hash = hash, .length = (uint16_t)length};
         memcpy(symbol->text, text, length);
         symbol->text[length] = '\0';
         *slot = symbol;
+        hashes[at] = hash;
         count++;
     }
     if (permanent) (*slot)->references = PERMANENT;
@@ -79,9 +87,10 @@ const struct symbol *symbol_acquire(const char *text, size_t length) {
 }
 
 const struct symbol *symbol_find(const char *text, size_t length) {
-    uint32_t hash = (uint32_t)hash_bytes(text, length);
+    uint32_t hash = hash_text(text, length);
     LOCK_SCOPE(&lock);
-    return *find_slot(text, length, hash);
+    size_t at = find_slot(text, length, hash);
+    return hashes[at] ? slots[at] : NULL;
 }
 
 void symbol_retain(const struct symbol *symbol) {
@@ -93,12 +102,13 @@ void symbol_retain(const struct symbol *symbol) {
 static void remove_symbol(const struct symbol *symbol) {
     size_t mask = capacity - 1, gap = symbol->hash & mask;
     while (slots[gap] != symbol) gap = (gap + 1) & mask;
-    for (size_t at = (gap + 1) & mask; slots[at]; at = (at + 1) & mask) {
-        if (((at - slots[at]->hash) & mask) < ((at - gap) & mask)) continue;
+    for (size_t at = (gap + 1) & mask; hashes[at]; at = (at + 1) & mask) {
+        if (((at - hashes[at]) & mask) < ((at - gap) & mask)) continue;
+        hashes[gap] = hashes[at];
         slots[gap] = slots[at];
         gap = at;
     }
-    slots[gap] = NULL;
+    hashes[gap] = 0;
     count--;
 }
 

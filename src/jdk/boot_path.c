@@ -103,12 +103,15 @@ static const uint8_t *expand(struct jimage_resource resource, const struct symbo
     return data;
 }
 
+static bool patches(const struct path_entry *entry, const struct module *module) {
+    return entry->module && !strcmp(entry->module, module->name->text);
+}
+
 bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
                     struct class_definition *found) {
     for (uint32_t i = 0; i < entries.count; i++) {
         struct path_entry *entry = &entries.items[i];
-        bool applies =
-            module ? entry->module && !strcmp(entry->module, module->name->text) : !entry->module;
+        bool applies = module ? patches(entry, module) : !entry->module;
         if (applies && find_in_entry(thread, entry, name, found)) return true;
     }
     if (!module) return false;
@@ -118,6 +121,12 @@ bool boot_path_find(struct thread *thread, const struct module *module, const st
     found->length = found->in_image ? resource.bytes.length : resource.expanded_length;
     found->source = module->location;
     return found->bytes;
+}
+
+bool boot_path_has_module(const struct module *module) {
+    for (uint32_t i = 0; module->name && i < entries.count; i++)
+        if (patches(&entries.items[i], module)) return false;
+    return module_is_from_jdk(module);
 }
 
 bool preview_is_enabled(void) {

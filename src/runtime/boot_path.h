@@ -11,5 +11,8 @@ void boot_path_init(void);
 bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
                     struct class_definition *found);
 
+// Whether this is one of the JDK's own modules, and the image has all of it.
+bool boot_path_has_module(const struct module *module);
+
 // --enable-preview
 bool preview_is_enabled(void);

@@ -78,10 +78,15 @@ static const struct module *boot_module_of(const struct symbol *name) {
     return package && package->module->name ? package->module : NULL;
 }
 
-static struct class *load_from_boot_path(struct thread *thread, const struct symbol *name) {
-    struct class_definition definition = {
-        .loader = boot_loader, .name = name->text, .may_exist = true};
-    if (!boot_path_find(thread, boot_module_of(name), name, &definition)) return NULL;
+// `module` is as boot_path_find takes it.
+static struct class *load_directly(struct thread *thread, struct loader *loader,
+                                   const struct module *module, struct object **domain,
+                                   const struct symbol *name) {
+    struct class_definition definition = {.loader = loader,
+                                          .name = name->text,
+                                          .protection_domain = root_handle(domain),
+                                          .may_exist = true};
+    if (!boot_path_find(thread, module, name, &definition)) return NULL;
     struct class *class = class_define(thread, &definition);
     if (class && !LOAD_ACQUIRE(&class->package->source))
         STORE_RELEASE(&class->package->source, definition.source);
@@ -89,9 +94,28 @@ static struct class *load_from_boot_path(struct thread *thread, const struct sym
     return class;
 }
 
-// The JDK's own loaders hand the packages of the boot loader's modules straight to it.
-static bool always_asks_boot(const struct loader *loader, const struct symbol *name) {
-    return loader->kind != LOADER_USER && boot_module_of(name);
+// The first class of a package goes through its loader's Java code, which records the package and
+// makes a protection domain. For the rest, that code would only copy bytes out of the image.
+void class_note_defined_by_loader(const struct class *class) {
+    struct package *package = class->package;
+    if (class->loader->kind != LOADER_USER && !LOAD_ACQUIRE(&package->image_domain) &&
+        boot_path_has_module(package->module))
+        STORE_RELEASE(&package->image_domain,
+                      class_add_root(class, class_protection_domain(class)));
+}
+
+// What the platform or application loader would do, where the VM can tell.
+static struct class *load_for_builtin(struct thread *thread, const struct symbol *name) {
+    if (boot_module_of(name)) return class_load_boot(thread, name);
+    for (enum loader_kind kind = LOADER_PLATFORM; kind < LOADER_USER; kind++) {
+        struct loader *owner = LOAD_ACQUIRE(&builtin_loaders[kind]);
+        const struct package *package = owner ? package_find(owner, name) : NULL;
+        struct object **domain = package ? LOAD_ACQUIRE(&package->image_domain) : NULL;
+        if (!domain) continue;
+        struct class *class = dictionary_find(owner, name);
+        return class ? class : load_directly(thread, owner, package->module, domain, name);
+    }
+    return NULL;
 }
 
 static struct class *ask_loader(struct thread *thread, struct loader *loader,
@@ -113,8 +137,8 @@ static struct class *ask_loader(struct thread *thread, struct loader *loader,
 
 static struct class *load_through(struct thread *thread, struct loader *loader,
                                   const struct symbol *name) {
-    if (always_asks_boot(loader, name) && !security_manager_is_set()) {
-        struct class *class = class_load_boot(thread, name);
+    if (loader->kind != LOADER_USER && !security_manager_is_set()) {
+        struct class *class = load_for_builtin(thread, name);
         if (class || thread->exception) return class ? class_record(thread, loader, class) : NULL;
     }
     HANDLE_SCOPE(thread);
@@ -131,7 +155,7 @@ static struct class *find_plain(struct thread *thread, struct loader *loader,
                                 const struct symbol *name) {
     struct class *class = dictionary_find(loader, name);
     if (class || !thread) return class;
-    return loader == boot_loader ? load_from_boot_path(thread, name)
+    return loader == boot_loader ? load_directly(thread, loader, boot_module_of(name), NULL, name)
                                  : load_through(thread, loader, name);
 }
 
@@ -164,7 +188,8 @@ struct class *class_find_loaded(struct loader *loader, const struct symbol *name
 struct class *class_find_without_loading(struct loader *loader, const struct symbol *name) {
     loader = loader->resolver;
     struct class *class = find(NULL, loader, name);
-    if (class || loader == boot_loader || name->text[0] == '[' || !always_asks_boot(loader, name))
+    if (class || loader == boot_loader || name->text[0] == '[' || loader->kind == LOADER_USER ||
+        !boot_module_of(name))
         return class;
     class = dictionary_find(boot_loader, name);
     return class ? class_record(NULL, loader, class) : NULL;

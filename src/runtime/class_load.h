@@ -7,6 +7,8 @@
 struct class *class_record(struct thread *thread, struct loader *loader, struct class *class);
 void throw_duplicate_definition(struct thread *thread, const struct loader *loader,
                                 const struct class *existing);
+// For a class that Java code has just defined from the JDK's image. Reaches no safepoint.
+void class_note_defined_by_loader(const struct class *class);
 // Throws as class_load_text does.
 bool check_name_length(struct thread *thread, const char *name, bool required);
 

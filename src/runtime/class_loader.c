@@ -20,7 +20,7 @@ KNOWN_FIELD(parallel_lock_map, CLASS_LOADER, "parallelLockMap");
 enum { OBJECT_VIRTUAL_METHODS = 5 };
 
 struct core_classes core_classes;
-struct loader *boot_loader;
+struct loader *boot_loader, *builtin_loaders[LOADER_USER];
 
 // The caller holds class_table_lock.
 static struct loader *loader_create(enum loader_kind kind) {
@@ -81,6 +81,7 @@ static struct loader *record_loader(struct object *class_loader) {
     if (is_boot_class(class_of(class_loader), SYMBOL("jdk/internal/reflect/DelegatingClassLoader")))
         loader->resolver = record_loader(ref_field(class_loader, parent_field()));
     name_loader(loader, class_loader);
+    if (loader->kind != LOADER_USER) STORE_RELEASE(&builtin_loaders[loader->kind], loader);
     STORE_RELEASE(&FIELD(struct root_set *, class_loader, vm_roots()), loader->group.roots);
     return loader;
 }
@@ -113,7 +114,7 @@ void classes_bootstrap(struct thread *thread) {
     class_model_init(vm.heap, interpreter_bridge);
     boot_path_init();
     pthread_mutex_lock(&class_table_lock);
-    boot_loader = loader_create(LOADER_BOOT);
+    boot_loader = builtin_loaders[LOADER_BOOT] = loader_create(LOADER_BOOT);
     name_loader(boot_loader, NULL);
     java_base = module_create(boot_loader, SYMBOL("java.base"));
     java_base->location = "jrt:/java.base";

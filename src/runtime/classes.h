@@ -14,6 +14,8 @@ struct core_classes {
 
 extern struct core_classes core_classes;
 extern struct loader *boot_loader;
+// The boot, platform and application loaders, by kind. NULL until the VM has met them.
+extern struct loader *builtin_loaders[LOADER_USER];
 
 // Opens the JDK's image and loads the core classes. Runs no Java code.
 void classes_bootstrap(struct thread *thread);

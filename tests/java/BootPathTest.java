@@ -29,7 +29,19 @@ public class BootPathTest {
         Files.write(file, bytes);
     }
 
+    /** The VM reads all but the first class of such a package from the image by itself. */
+    static void otherLoadersOfTheJdk() throws Exception {
+        Class<?> first = Class.forName("java.sql.Date"), second = Class.forName("java.sql.Time");
+        Check.same(ClassLoader.getPlatformClassLoader(), second.getClassLoader());
+        Check.same(first.getProtectionDomain(), second.getProtectionDomain());
+        Check.same(first.getPackage(), second.getPackage());
+        Check.same(second, ClassLoader.getSystemClassLoader().loadClass("java.sql.Time"));
+        Check.equal("jrt:/java.sql", second.getProtectionDomain().getCodeSource().getLocation().toString());
+        Check.thrown(ClassNotFoundException.class, () -> Class.forName("java.sql.Missing"));
+    }
+
     public static void main(String[] arguments) throws Exception {
+        otherLoadersOfTheJdk();
         write("folder", "p/A", new ClassMaker("p/A").bytes());
         write("folder", "p/Cut", Arrays.copyOf(new ClassMaker("p/Cut").bytes(), 20));
         write("folder", "java/lang/Intruder", new ClassMaker("java/lang/Intruder").bytes());

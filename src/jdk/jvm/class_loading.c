@@ -71,7 +71,13 @@ JVM_EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobje
         .source = source ? source : "__JVM_DefineClass__",
         .protection_domain = handle_of_ref(thread, protection_domain),
     };
-    return local_class_ref(thread, class_define(thread, &definition));
+    // The VM may be loading the same class from the image, without the loader's lock.
+    bool from_image = definition.loader->kind != LOADER_USER &&
+                      !strncmp(definition.source, "jrt:/", strlen("jrt:/"));
+    definition.may_exist = from_image;
+    const struct class *class = class_define(thread, &definition);
+    if (class && from_image) class_note_defined_by_loader(class);
+    return local_class_ref(thread, class);
 }
 
 JVM_EXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
