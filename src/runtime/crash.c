@@ -140,7 +140,10 @@ static _Noreturn void die(UNUSED int number) {
 }
 
 static void handle_fatal_signal(int number, siginfo_t *info, void *context) {
-    if (number == SIGBUS) unsafe_recover_from_fault();
+    if (number == SIGBUS) {
+        unsafe_recover_from_fault();
+        if (compiled_code_skip_fault(context)) return;
+    }
     pid_t first = 0;
     if (!COMPARE_AND_SWAP(&reporter, &first, gettid())) {
         if (first == gettid()) siglongjmp(section_end, 1);

@@ -13,9 +13,11 @@ void crash_install_handlers(void (*abort_hook)(void));
 #define CRASH_STACK_BYTES (64 * KB)
 void crash_use_stack(void *stack);
 
-// The layers above define these. Both run in the signal handler.
+// The layers above define these. They run in the signal handler.
 
 // Does not return if the SIGBUS arose in an access that Unsafe can turn into an InternalError.
 void unsafe_recover_from_fault(void);
+// Steps over an access to native memory that faulted in compiled code. False for any other fault.
+bool compiled_code_skip_fault(void *signal_context);
 // The method whose compiled code holds `pc`, or NULL.
 struct method *compiled_method_at(const void *pc);

@@ -72,10 +72,10 @@ struct jmm_gc_stat {
 jobjectArray jmm_get_pools(JNIEnv *env, jobject manager);
 jobjectArray jmm_get_managers(JNIEnv *env, jobject pool);
 jobject jmm_get_memory_usage(JNIEnv *env, jboolean heap);
-jobject jmm_get_pool_usage(JNIEnv *env, jobject pool);
-jobject jmm_get_pool_peak_usage(JNIEnv *env, jobject pool);
-jobject jmm_get_pool_collection_usage(JNIEnv *env, jobject pool);
-void jmm_reset_pool_peak(JNIEnv *env, jobject pool);
+jobject jmm_get_pool_usage(JNIEnv *env, jobject bean);
+jobject jmm_get_pool_peak_usage(JNIEnv *env, jobject bean);
+jobject jmm_get_pool_collection_usage(JNIEnv *env, jobject bean);
+void jmm_reset_pool_peak(JNIEnv *env, jobject bean);
 void jmm_set_pool_sensor(JNIEnv *env, jobject pool, enum jmm_threshold kind, jobject sensor);
 jlong jmm_set_pool_threshold(JNIEnv *env, jobject pool, enum jmm_threshold kind, jlong bytes);
 struct collection_statistics jmm_collector_statistics(JNIEnv *env, jobject collector);
@@ -110,8 +110,8 @@ struct jmm_command_option {
 
 jobjectArray jmm_get_flag_names(JNIEnv *env);
 jint jmm_get_flags(JNIEnv *env, jobjectArray names, struct jmm_flag *flags, jint count);
-void jmm_set_flag(JNIEnv *env, jstring name, jvalue value);
-jint jmm_dump_heap(JNIEnv *env, jstring path, jboolean live);
+void jmm_set_flag(JNIEnv *env, jstring flag_name, jvalue value);
+jint jmm_dump_heap(JNIEnv *env, jstring file_name, jboolean live);
 jobjectArray jmm_get_command_names(JNIEnv *env);
 void jmm_get_commands(JNIEnv *env, jobjectArray names, struct jmm_command *commands);
 void jmm_get_command_options(JNIEnv *env, jstring name, struct jmm_command_option *options,
