@@ -59,6 +59,19 @@ void gc_log_phase(struct heap *heap, unsigned id, const char *name, int64_t *sta
     *start_ns = now_ns;
 }
 
+struct concurrent_phase gc_log_phase_begin(struct heap *heap, enum log_tags tags, unsigned id,
+                                           const char *name) {
+    LOG_AT(heap->log, LOG_LEVEL_INFO, tags, "GC(%u) %s", id, name);
+    return (struct concurrent_phase){tags, id, name, os_monotonic_ns()};
+}
+
+int64_t gc_log_phase_end(struct heap *heap, const struct concurrent_phase *phase) {
+    int64_t ns = os_monotonic_ns() - phase->start_ns;
+    LOG_AT(heap->log, LOG_LEVEL_INFO, phase->tags, "GC(%u) %s %.3fms", phase->id, phase->name,
+           milliseconds(ns));
+    return ns;
+}
+
 static void append_ages(struct text *out, const size_t *age_bytes) {
     size_t total = 0;
     for (int age = 1; age_bytes && age < AGE_COUNT; age++) {

@@ -15,6 +15,19 @@ void gc_log_lines(struct heap *heap, enum log_level level, enum log_tags tags, u
 // Logs the time since *start_ns, and sets that to now.
 void gc_log_phase(struct heap *heap, unsigned id, const char *name, int64_t *start_ns);
 
+// A concurrent phase logs its name when it begins, and its name and length when it ends.
+struct concurrent_phase {
+    enum log_tags tags;
+    unsigned id;
+    const char *name;
+    int64_t start_ns;
+};
+
+struct concurrent_phase gc_log_phase_begin(struct heap *heap, enum log_tags tags, unsigned id,
+                                           const char *name);
+// Returns its length.
+int64_t gc_log_phase_end(struct heap *heap, const struct concurrent_phase *phase);
+
 struct tenuring_report {
     const size_t *age_bytes; // NULL if the collector does not decide by ages
     size_t desired_survivor_bytes;

@@ -63,7 +63,7 @@ static struct collector *create_collector(struct heap *heap, char **error) {
         return NULL;
     }
     gang_init(&heap->gang, MAX(flags->ParallelGCThreads, 1), flags->GCStressInterval ? 0 : SOLO_NS);
-    return generational_create(heap, error);
+    return flags->UseG1GC ? g1_create(heap, error) : generational_create(heap, error);
 }
 
 struct heap *heap_create(struct flags *flags, struct log *log, const struct heap_client *client,

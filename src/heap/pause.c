@@ -59,12 +59,18 @@ enum stop_outcome pause_collect(struct mutator *self, struct gc_request *request
     bool can_wait = heap->world.lock_depth == 1;
     pause_end(self);
     if (request->wait_for_cycle && can_wait) background_await_cycle(self, finished_cycles);
+    request->ask_again &= can_wait;
     return outcome;
 }
 
 void heap_collect(struct mutator *self, enum gc_cause cause) {
     if (cause == GC_CAUSE_EXPLICIT && self->heap->flags->DisableExplicitGC) return;
-    pause_collect(self, &(struct gc_request){.cause = cause, .whole_heap = true}, NULL);
+    // Once is enough: a cycle found under way at the second asking began after the first.
+    for (int asked = 0; asked < 2; asked++) {
+        struct gc_request request = {.cause = cause, .whole_heap = true};
+        pause_collect(self, &request, NULL);
+        if (!request.ask_again) return;
+    }
 }
 
 void heap_collect_young(struct mutator *self, enum gc_cause cause) {
@@ -127,9 +133,7 @@ void event_end(struct heap *heap, struct gc_event *event) {
     roots_forget_old(heap);
     if (heap->flags->VerifyAfterGC) verify(heap, "after", event);
 
-    struct cpu_times cpu = cpu_now(heap);
-    event->cpu =
-        (struct cpu_times){cpu.user_ns - event->cpu.user_ns, cpu.system_ns - event->cpu.system_ns};
+    event->cpu = cpu_times_between(event->cpu, cpu_now(heap));
     event->metaspace_after = metaspace_now(heap);
     event->report.after = heap_usage(heap);
     event->report.workers = heap->gang.active;

@@ -28,6 +28,10 @@ void event_begin(struct heap *heap, struct gc_event *event, unsigned id, enum co
                  enum gc_cause cause, const char *title_format, ...) PRINTF_LIKE(6, 7);
 void event_end(struct heap *heap, struct gc_event *event);
 
+static inline struct cpu_times cpu_times_between(struct cpu_times start, struct cpu_times end) {
+    return (struct cpu_times){end.user_ns - start.user_ns, end.system_ns - start.system_ns};
+}
+
 static inline int64_t event_ns(const struct gc_event *event) {
     return event->report.end_ns - event->report.start_ns;
 }

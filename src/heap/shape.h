@@ -62,6 +62,16 @@ ALWAYS_INLINE size_t shape_bytes(const struct shape *shape, const struct object 
     return object_count_field(object, shape->layout->total_bytes_offset);
 }
 
+// `bytes` is no more than an array of longs can have.
+static inline void filler_write(char *start, size_t bytes) {
+    struct object *filler = (struct object *)start;
+    bool is_array = bytes >= ARRAY_ELEMENTS_OFFSET;
+    filler->header = header_for_type(is_array ? TYPE_FILLER_ARRAY : TYPE_FILLER_WORD);
+    if (is_array)
+        *(int32_t *)object_field(filler, ARRAY_LENGTH_OFFSET) =
+            (int32_t)((bytes - ARRAY_ELEMENTS_OFFSET) / 8);
+}
+
 static inline bool shape_has_references(const struct shape *shape) {
     return shape->reference_map || shape->kind == SHAPE_COMPLEX ||
            shape->kind == SHAPE_REFERENCE_ARRAY;

@@ -18,6 +18,7 @@
 enum {
     THREADS = 3,
     STEPS = 12000,
+    EXTRA_SEEDS = 40,
     STEPS_PER_COMPARISON = 1000,
     SCRATCH_ROOT = MOCK_ROOTS - 1, // not part of the model
     SET_ROOTS = 80,                // more than one chunk of a root set
@@ -192,20 +193,27 @@ static struct pair pick(struct player *player) {
     return pair;
 }
 
-// Stores `value` in some object's field, by any of the accessors.
-static void link_from_somewhere(struct player *player, struct pair value) {
+// Stores `value` in a random field, by any of the accessors. Returns what was there.
+static struct pair store_in(struct player *player, struct pair holder, struct pair value) {
     struct mutator *mutator = &player->thread.mutator;
-    struct pair holder = pick(player);
-    if (!holder.object || !field_count(shadow_of(player, holder))) return;
+    if (!holder.object || !field_count(shadow_of(player, holder))) return (struct pair){0};
     uint32_t field = below(player, field_count(shadow_of(player, holder)));
     void *slot = field_slot(player, holder, field);
-    struct object *old = ref_load(mutator, slot);
+    struct pair previous = get_field(player, holder, field);
+    struct object *old = previous.object;
     switch (below(player, 4)) {
     case 0: EXPECT(ref_exchange(mutator, slot, value.object) == old); break;
     case 1: EXPECT(ref_compare_exchange(mutator, slot, old, value.object) == old); break;
     default: ref_store(mutator, slot, value.object);
     }
     shadow_of(player, holder)->fields[field] = value.number;
+    return previous;
+}
+
+// What it displaces usually goes on living, so that the graph grows until the heap is full.
+static void link_from_somewhere(struct player *player, struct pair value) {
+    for (int tries = 0; tries < 8 && value.object; tries++)
+        value = store_in(player, pick(player), value);
 }
 
 static struct pair add_shadow(struct player *player, struct object *object, enum mock_type type,
@@ -237,7 +245,7 @@ static int32_t random_length(struct player *player, enum mock_type type) {
 static void drop_roots(struct player *player) {
     for (uint32_t root = 0; root < MODEL_ROOTS; root++)
         if (below(player, 8)) set_root(player, root, (struct pair){0});
-    for (int i = 0; i < 100; i++) link_from_somewhere(player, (struct pair){0});
+    for (int i = 0; i < 100; i++) store_in(player, pick(player), (struct pair){0});
 }
 
 static void allocate(struct player *player) {
@@ -264,23 +272,20 @@ static void allocate(struct player *player) {
         ref_write(thread->mutator.format, field_slot(player, pair, 0), other.object);
         shadow->fields[0] = other.number;
     }
-    if (below(player, 4))
-        link_from_somewhere(player, pair);
-    else
-        set_root(player, below(player, MODEL_ROOTS), pair);
+    if (below(player, 8)) {
+        if (below(player, 3)) link_from_somewhere(player, pair);
+        return;
+    }
+    uint32_t root = below(player, MODEL_ROOTS);
+    struct pair displaced = get_root(player, root);
+    set_root(player, root, pair);
+    link_from_somewhere(player, displaced);
 }
 
 // Takes the only path to an object out of the graph and keeps it elsewhere: what a concurrent
 // marker must not miss.
 static void relocate(struct player *player) {
-    struct pair holder = pick(player);
-    if (!holder.object || !field_count(shadow_of(player, holder))) return;
-    uint32_t field = below(player, field_count(shadow_of(player, holder)));
-    struct pair moved = get_field(player, holder, field);
-    if (!moved.object) return;
-    ref_store(&player->thread.mutator, field_slot(player, holder, field), NULL);
-    shadow_of(player, holder)->fields[field] = 0;
-    link_from_somewhere(player, moved);
+    link_from_somewhere(player, store_in(player, pick(player), (struct pair){0}));
 }
 
 static void copy_elements(struct player *player) {
@@ -357,7 +362,7 @@ static void take_step(struct player *player) {
     if (choice < 5500) return allocate(player);
     if (choice < 6500) return link_from_somewhere(player, pick(player));
     if (choice < 8300) return relocate(player);
-    if (choice < 8400) return set_root(player, below(player, MODEL_ROOTS), pick(player));
+    if (choice < 8320) return set_root(player, below(player, MODEL_ROOTS), pick(player));
     if (choice < 9050) return copy_elements(player);
     if (choice < 9100) return revive(player);
     if (choice < 9300) return make_weak_root(player);
@@ -423,10 +428,12 @@ static void play_game(const char *options, unsigned seed, const char *const *eve
     CHECK(!fault, "%s, with %s", fault, running);
     assert_int_equal(mock->dead_sets, 0);
     mock_close(mock);
+    if (*wanted_options) print_message("%s\n", running);
+    if (getenv("SHOW")) fputs(text_string(&mock_output), stdout);
     for (int i = 0; events[i]; i++) seen[i] |= strstr(text_string(&mock_output), events[i]) != NULL;
 }
 
-// Plays in each shape of heap, and requires that the log shows every one of `events` in some game.
+// Plays in each shape of heap, and goes on with more seeds until the logs have shown all `events`.
 static void play_collector(const char *collector, const char *const *events) {
     static const char *const heaps[] = {
         "InitialHeapSize=8m MaxHeapSize=8m ParallelGCThreads=2 VerifyAfterGC=true",
@@ -434,18 +441,22 @@ static void play_collector(const char *collector, const char *const *events) {
         "MaxTenuringThreshold=1 PretenureSizeThreshold=20k VerifyAfterGC=true",
         "MaxHeapSize=5g InitialHeapSize=12m NewSize=2m MaxNewSize=2m ParallelGCThreads=16 "
         "GCStressInterval=300 SoftRefLRUPolicyMSPerMB=0 MaxTenuringThreshold=16",
-        "InitialHeapSize=6m MaxHeapSize=6m NewSize=3m ParallelGCThreads=3 GCStressInterval=2000 "
+        "InitialHeapSize=4m MaxHeapSize=4m NewSize=3m ParallelGCThreads=3 GCStressInterval=2000 "
         "MaxTenuringThreshold=0 UseAdaptiveSizePolicy=false VerifyAfterGC=true",
     };
     bool seen[8] = {0};
-    for (unsigned seed = first_seed; seed < first_seed + seed_count; seed++) {
+    const char *missing = NULL;
+    for (unsigned seed = first_seed; seed < first_seed + seed_count || missing; seed++) {
+        if (seed == first_seed + seed_count + EXTRA_SEEDS)
+            fail_msg("no game with %s logged \"%s\"", collector, missing);
         for (size_t i = 0; i < COUNT_OF(heaps); i++) {
             AUTO_FREE char *options = xformat("%s %s", collector, heaps[i]);
             if (strstr(options, wanted_options)) play_game(options, seed, events, seen);
         }
+        missing = NULL;
+        for (int i = 0; events[i] && !*wanted_options; i++)
+            if (!seen[i]) missing = events[i];
     }
-    for (int i = 0; events[i] && !*wanted_options; i++)
-        if (!seen[i]) fail_msg("no game with %s logged \"%s\"", collector, events[i]);
 }
 
 static const char *const GENERATIONAL_EVENTS[] = {"Pause Young", "Pause Full", "Promotion failed",
@@ -463,14 +474,27 @@ static void parallel_keeps_the_graph(UNUSED void **state) {
     play_collector("UseParallelGC=true", GENERATIONAL_EVENTS);
 }
 
+static void cms_keeps_the_graph(UNUSED void **state) {
+    play_collector("UseConcMarkSweepGC=true CMSInitiatingOccupancyFraction=5",
+                   (const char *[]){"Pause Remark", "Concurrent Reset", "Concurrent Mode Failure",
+                                    "Promotion failed", NULL});
+}
+
+static void g1_keeps_the_graph(UNUSED void **state) {
+    play_collector("UseG1GC=true InitiatingHeapOccupancyPercent=5 G1UseAdaptiveIHOP=false "
+                   "G1HeapWastePercent=0",
+                   (const char *[]){"Pause Cleanup", "(Mixed)", "To-space exhausted", "Pause Full",
+                                    "Humongous regions: 1->0", "Concurrent Mark Abort", NULL});
+}
+
 int main(int argc, char **argv) {
     if (argc > 1) first_seed = (unsigned)strtoul(argv[1], NULL, 10);
     if (argc > 2) seed_count = (unsigned)strtoul(argv[2], NULL, 10);
     if (argc > 3) wanted_options = argv[3];
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(serial_keeps_the_graph),
-        cmocka_unit_test(parnew_keeps_the_graph),
-        cmocka_unit_test(parallel_keeps_the_graph),
+        cmocka_unit_test(serial_keeps_the_graph),   cmocka_unit_test(parnew_keeps_the_graph),
+        cmocka_unit_test(parallel_keeps_the_graph), cmocka_unit_test(cms_keeps_the_graph),
+        cmocka_unit_test(g1_keeps_the_graph),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

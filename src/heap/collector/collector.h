@@ -22,6 +22,7 @@ struct gc_request {
     struct allocation allocation;
     bool overhead_limit_exceeded;
     bool wait_for_cycle; // the work was left to the background thread
+    bool ask_again;      // but that cycle began before the request
 };
 
 struct collector {
@@ -56,6 +57,7 @@ struct collector {
 
 // Each settles its sizes in heap->flags and calls heap_reserve. NULL and *error on failure.
 struct collector *generational_create(struct heap *heap, char **error);
+struct collector *g1_create(struct heap *heap, char **error);
 
 // Reserves the heap's addresses and side tables. Returns NULL, or a malloc'ed message.
 char *heap_reserve(struct heap *heap, size_t bytes, size_t alignment);

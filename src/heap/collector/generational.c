@@ -2,6 +2,7 @@
 // then everything, then everything with soft references cleared.
 #include "heap/collector/generational.h"
 
+#include "heap/collector/cms.h"
 #include "heap/trace/evacuate.h"
 #include "heap/trace/full.h"
 
@@ -13,8 +14,13 @@ static size_t young_used_bytes(const struct generational *self) {
            space_used_bytes(&self->survivors[1]);
 }
 
+size_t generational_old_used_bytes(const struct generational *self) {
+    size_t below_top = space_used_bytes(&self->old);
+    return below_top - (self->cms ? MIN(cms_free_bytes(self->cms), below_top) : 0);
+}
+
 static size_t old_room_bytes(const struct generational *self) {
-    return space_reserved_bytes(&self->old) - space_used_bytes(&self->old);
+    return space_reserved_bytes(&self->old) - generational_old_used_bytes(self);
 }
 
 // Sizes
@@ -26,6 +32,10 @@ static void resize_space(struct generational *self, struct space *space, size_t 
         if (self->heap->flags->AlwaysPreTouch) os_pretouch(added.start, range_bytes(added));
     }
     space_resize(space, bytes);
+}
+
+void generational_resize_old(struct generational *self, size_t bytes) {
+    resize_space(self, &self->old, bytes);
 }
 
 static void resize_young(struct generational *self, size_t eden_bytes, size_t survivor_bytes) {
@@ -62,11 +72,13 @@ static void resize_after_full(struct generational *self, const struct gc_event *
 static struct range claim_old(struct generational *self, size_t least_bytes, size_t desired_bytes,
                               bool may_grow) {
     struct space *old = &self->old;
-    struct range claimed = space_claim(old, least_bytes, desired_bytes);
+    struct range claimed = {0};
+    if (self->cms) claimed = cms_claim(self->cms, least_bytes, desired_bytes);
+    if (!claimed.start) claimed = space_claim(old, least_bytes, desired_bytes);
     if (claimed.start || !may_grow) return claimed;
     LOCK_SCOPE(&self->old_lock);
     while (!(claimed = space_claim(old, least_bytes, desired_bytes)).start) {
-        if (least_bytes > old_room_bytes(self)) break;
+        if (least_bytes > space_reserved_bytes(old) - space_used_bytes(old)) break;
         size_t wanted = align_up(space_used_bytes(old) + desired_bytes, MB);
         resize_space(self, old,
                      clamp_size(wanted, space_committed_bytes(old), space_reserved_bytes(old)));
@@ -77,7 +89,8 @@ static struct range claim_old(struct generational *self, size_t least_bytes, siz
 static struct allocation allocate_old(struct generational *self, size_t bytes, bool may_grow) {
     struct range range = claim_old(self, bytes, bytes, may_grow);
     if (range.start) cards_record_object(&self->heap->cards, range.start, bytes);
-    return (struct allocation){range, space_is_untouched(&self->old, range), .old = true};
+    bool zeroed = !self->cms && space_is_untouched(&self->old, range);
+    return (struct allocation){range, zeroed, .old = true};
 }
 
 static void prefault_for_next_pause(struct generational *self) {
@@ -105,7 +118,10 @@ static bool belongs_in_eden(const struct generational *self, size_t bytes) {
 
 static struct allocation allocate(struct collector *collector, size_t bytes, size_t desired_bytes) {
     struct generational *self = generational_of(collector);
-    if (!belongs_in_eden(self, bytes)) return allocate_old(self, bytes, false);
+    if (!belongs_in_eden(self, bytes)) {
+        if (self->cms && cms_reason_to_start(self->cms, false)) return (struct allocation){0};
+        return allocate_old(self, bytes, false);
+    }
     struct allocation allocation = allocate_eden(self, bytes, desired_bytes);
     if (allocation.range.start || !self->young_is_stuck) return allocation;
     return allocate_old(self, bytes, true);
@@ -139,8 +155,8 @@ static struct range claim_buffer(struct evacuation *evacuation, enum destination
 static bool give_back_buffer(struct evacuation *evacuation, enum destination destination,
                              struct range unused) {
     struct generational *self = evacuator_of(evacuation);
-    return space_give_back(destination == TO_OLD ? &self->old : &self->survivors[!self->from],
-                           unused);
+    if (destination == TO_SURVIVOR) return space_give_back(&self->survivors[!self->from], unused);
+    return space_give_back(&self->old, unused) || (self->cms && cms_give_back(self->cms, unused));
 }
 
 static void record_pause(struct generational *self, const struct gc_event *event) {
@@ -209,6 +225,7 @@ static void evacuate_young(struct generational *self, struct young_attempt *atte
                        .give_back = give_back_buffer},
         .self = self};
     struct evacuation *evacuation = &young.evacuation;
+    if (self->cms) cms_prepare_evacuation(self->cms, evacuation, &carded);
     evacuate(evacuation, heap);
 
     promotion_record(&self->promoted_bytes, evacuation->promoted_bytes);
@@ -245,6 +262,7 @@ static void try_young(struct generational *self, enum gc_cause cause,
     if (!safe && heap->flags->UseParallelGC) return;
     event_begin(heap, &attempt->event, NEW_EVENT_ID, COLLECTION_YOUNG, cause, "Pause Young (%s)",
                 gc_cause_name(cause));
+    if (!self->parallel_young) heap->gang.active = 1;
     attempt->outcome = YOUNG_REFUSED;
     if (safe) evacuate_young(self, attempt);
     event_end(heap, &attempt->event);
@@ -306,6 +324,7 @@ static void collect_full(struct generational *self, struct gc_request *request, 
     event_begin(heap, &event, NEW_EVENT_ID, COLLECTION_FULL, cause, "Pause Full (%s)",
                 gc_cause_name(cause));
     if (!self->parallel_old) heap->gang.active = 1;
+    const char *remark = self->cms ? cms_abandon(self->cms, &event) : "";
     full_mark(heap, &event, clear_all_soft || self->clear_soft_next);
     self->clear_soft_next = false;
     // Otherwise one bad spell would have every later young collection refused.
@@ -318,16 +337,36 @@ static void collect_full(struct generational *self, struct gc_request *request, 
         check_overhead(self, request);
     }
     event_end(heap, &event);
-    generational_print_pause(self, young, &event);
+    generational_print_pause(self, young, &event, remark);
 }
 
-// Old is collected before it grows for good, and Parallel also looks one collection ahead.
+static bool old_grew(const struct gc_event *event) {
+    return event->report.after.old.committed_bytes > event->report.before.old.committed_bytes;
+}
+
+// Old is collected as soon as it has had to grow, and Parallel also looks one collection ahead.
 static bool full_should_follow(const struct generational *self, const struct young_attempt *young) {
-    const struct collection_report *report = &young->event.report;
-    if (young->outcome != YOUNG_DONE) return true;
-    if (report->after.old.committed_bytes > report->before.old.committed_bytes) return true;
+    if (young->outcome != YOUNG_DONE || (old_grew(&young->event) && !self->cms)) return true;
     return is_adaptive(self->heap->flags) &&
            promotion_expected_bytes(&self->promoted_bytes) > old_room_bytes(self);
+}
+
+// A concurrent cycle begins only here, when all that is young has just been found alive.
+// Returns whether it came to a full collection.
+static bool collect_young(struct generational *self, struct gc_request *request, bool start_cycle) {
+    struct young_attempt young = {0};
+    try_young(self, request->cause, &young);
+    if (full_should_follow(self, &young)) {
+        bool parallel = self->heap->flags->UseParallelGC;
+        collect_full(self, request, parallel ? GC_CAUSE_ERGONOMICS : request->cause, &young, false);
+        return true;
+    }
+    generational_print_pause(self, &young, NULL, "");
+    if (!self->cms) return false;
+    const char *reason = cms_reason_to_start(self->cms, old_grew(&young.event));
+    if (start_cycle || reason)
+        cms_start(self->cms, reason ? reason : gc_cause_name(request->cause));
+    return false;
 }
 
 static bool satisfy(struct generational *self, struct gc_request *request) {
@@ -339,20 +378,31 @@ static bool satisfy(struct generational *self, struct gc_request *request) {
 static void collect(struct collector *collector, struct gc_request *request) {
     struct generational *self = generational_of(collector);
     enum gc_cause cause = request->cause;
-    if (request->whole_heap || !belongs_in_eden(self, request->bytes)) {
-        collect_full(self, request, cause, NULL, cause == GC_CAUSE_METADATA_CLEAR_SOFT);
-    } else {
-        struct young_attempt young = {0};
-        try_young(self, cause, &young);
-        if (self->heap->flags->UseParallelGC) cause = GC_CAUSE_ERGONOMICS;
-        if (full_should_follow(self, &young))
-            collect_full(self, request, cause, &young, false);
-        else
-            generational_print_pause(self, &young, NULL);
+    if (request->whole_heap && self->cms && concurrent_cycle_serves(self->heap, cause)) {
+        bool under_way = cms_is_running(self->cms);
+        if (under_way || !collect_young(self, request, true))
+            concurrent_cycle_answer(request, under_way);
+        return;
     }
+
+    bool for_old = !belongs_in_eden(self, request->bytes);
+    bool for_cycle = for_old && self->cms && cms_reason_to_start(self->cms, false);
+    bool collected_all = request->whole_heap || (for_old && !for_cycle);
+    if (collected_all)
+        collect_full(self, request, cause, NULL, cause == GC_CAUSE_METADATA_CLEAR_SOFT);
+    else
+        collected_all = collect_young(self, request, false);
     if (satisfy(self, request)) return;
-    collect_full(self, request, request->cause, NULL, true);
+    if (!collected_all) {
+        collect_full(self, request, cause, NULL, false);
+        if (satisfy(self, request)) return;
+    }
+    collect_full(self, request, cause, NULL, true);
     satisfy(self, request);
+}
+
+static bool background_step(struct collector *collector) {
+    return cms_step(generational_of(collector)->cms);
 }
 
 // Verification
@@ -370,6 +420,7 @@ static const char *check_extent(const struct collector *collector, struct range 
         if (extent.end > spaces[i]->top) return "reaches beyond the top of its space";
         if (spaces[i] == &self->old && !cards_know_object(&self->heap->cards, extent))
             return "is not where the table of object starts says";
+        if (self->cms && cms_is_condemned(self->cms, extent.start)) return "was not marked";
         return NULL;
     }
     return "is in memory that is not in use";
@@ -386,7 +437,9 @@ static const char *check_slot(const struct collector *collector, const void *slo
 // Creation
 
 static void destroy(struct collector *collector) {
-    free(generational_of(collector));
+    struct generational *self = generational_of(collector);
+    if (self->cms) cms_destroy(self->cms);
+    free(self);
 }
 
 // Parallel may give a survivor space up to a third of the young generation, or Eden nearly all.
@@ -422,6 +475,7 @@ struct collector *generational_create(struct heap *heap, char **error) {
         .collector = {.allocate = allocate,
                       .allocate_anywhere = allocate_anywhere,
                       .collect = collect,
+                      .background_step = background_step,
                       .is_young = is_young,
                       .usage = generational_usage,
                       .summarize = generational_summarize,
@@ -431,7 +485,8 @@ struct collector *generational_create(struct heap *heap, char **error) {
                       .destroy = destroy},
         .heap = heap,
         .sizes = choose_generation_sizes(flags),
-        .parallel_old = flags->UseParallelOldGC,
+        .parallel_young = flags->UseParallelGC || flags->UseParNewGC,
+        .parallel_old = flags->UseParallelOldGC || flags->UseConcMarkSweepGC,
         .old_lock = PTHREAD_MUTEX_INITIALIZER,
         .tenuring_threshold =
             (unsigned)MIN(flags->MaxTenuringThreshold,
@@ -440,7 +495,10 @@ struct collector *generational_create(struct heap *heap, char **error) {
     heap->statistics.tenuring_threshold = self->tenuring_threshold;
     generational_choose_names(self);
     *error = lay_out_spaces(self);
-    if (!*error) return &self->collector;
-    destroy(&self->collector);
-    return NULL;
+    if (*error) {
+        destroy(&self->collector);
+        return NULL;
+    }
+    if (flags->UseConcMarkSweepGC) self->cms = cms_create(self);
+    return &self->collector;
 }

@@ -23,10 +23,11 @@ struct generational {
     struct heap *heap;
     const struct generation_names *young_names, *old_names;
     struct generation_sizes sizes;
-    bool parallel_old;
+    bool parallel_young, parallel_old;
+    struct cms *cms; // or NULL
 
     struct space old, eden, survivors[2];
-    pthread_mutex_t old_lock; // guards old's growth
+    pthread_mutex_t old_lock; // guards old's growth, and CMS's free lists and sweeping
 
     // Written in pauses.
     unsigned from; // the survivor space that is in use
@@ -51,12 +52,16 @@ struct young_attempt {
     struct tenuring_report tenuring;
 };
 
+size_t generational_old_used_bytes(const struct generational *self);
+// The caller holds old_lock, or has stopped the world.
+void generational_resize_old(struct generational *self, size_t bytes);
+
 void generational_choose_names(struct generational *self);
 struct heap_usage generational_usage(const struct collector *collector);
 void generational_summarize(const struct collector *collector, struct text *out);
 void generational_describe_change(const struct collector *collector,
                                   const struct heap_usage *before, const struct heap_usage *after,
                                   struct text *out);
-// Either may be NULL.
+// Either event may be NULL. `remark` follows the old generation's name.
 void generational_print_pause(struct generational *self, const struct young_attempt *young,
-                              const struct gc_event *full);
+                              const struct gc_event *full, const char *remark);

@@ -7,6 +7,7 @@ static const struct generation_names
     PS_YOUNG = {"PSYoungGen", "PSYoungGen", "PS Scavenge", "PS Eden Space", "PS Survivor Space"},
     TENURED = {"Tenured", "tenured generation", "MarkSweepCompact", "Tenured Gen", NULL},
     PAR_OLD = {"ParOldGen", "ParOldGen", "PS MarkSweep", "PS Old Gen", NULL},
+    CMS = {"CMS", "concurrent mark-sweep generation", "ConcurrentMarkSweep", "CMS Old Gen", NULL},
     PS_OLD = {"PSOldGen", "PSOldGen", "PS MarkSweep", "PS Old Gen", NULL};
 
 void generational_choose_names(struct generational *self) {
@@ -18,7 +19,8 @@ void generational_choose_names(struct generational *self) {
     } else {
         self->collector.name = flags->UseParNewGC ? "ParNew" : "Serial";
         self->young_names = flags->UseParNewGC ? &PAR_NEW : &DEF_NEW;
-        self->old_names = &TENURED;
+        self->old_names = flags->UseConcMarkSweepGC ? &CMS : &TENURED;
+        if (flags->UseConcMarkSweepGC) self->collector.name = "Concurrent Mark Sweep";
     }
     self->heap->statistics.young.name = self->young_names->bean;
     self->heap->statistics.full.name = self->old_names->bean;
@@ -47,6 +49,7 @@ struct heap_usage generational_usage(const struct collector *collector) {
         .old = usage_of(&self->old, self->old_names->pool),
         .occupied_survivor = LOAD_RELAXED(&self->from),
     };
+    usage.old.used_bytes = generational_old_used_bytes(self);
     struct space_usage young = young_usage(&usage);
     usage.committed_bytes = young.committed_bytes + usage.old.committed_bytes;
     usage.used_bytes = young.used_bytes + usage.old.used_bytes;
@@ -83,7 +86,7 @@ void generational_summarize(const struct collector *collector, struct text *out)
     summarize_space(out, parallel, "to  ", &self->survivors[!self->from]);
     summarize_generation(out, parallel, self->old_names->summary, usage.old, self->old.base,
                          self->old.end, self->old.limit);
-    summarize_space(out, parallel, parallel ? "object" : " the", &self->old);
+    if (!self->cms) summarize_space(out, parallel, parallel ? "object" : " the", &self->old);
 }
 
 static void describe(struct text *out, const char *name, struct space_usage before,
@@ -115,8 +118,8 @@ static void print_young_change(struct text *out, const struct gc_event *event) {
 
 // "[DefNew: 81920K->2082K(92160K), 0.0036614 secs][Tenured: 61729K->289K(102400K), 0.00123 secs]"
 static void print_timed_generations(const struct generational *self, struct text *out,
-                                    const struct young_attempt *young,
-                                    const struct gc_event *full) {
+                                    const struct young_attempt *young, const struct gc_event *full,
+                                    const char *remark) {
     if (young) {
         plain_log_stamp(self->heap, out, young->event.report.start_ns);
         text_printf(out, "[%s", self->young_names->log);
@@ -129,7 +132,7 @@ static void print_timed_generations(const struct generational *self, struct text
     }
     if (full) {
         plain_log_stamp(self->heap, out, full->report.start_ns);
-        text_printf(out, "[%s", self->old_names->log);
+        text_printf(out, "[%s%s", self->old_names->log, remark);
         print_change(out, full->report.before.old, full->report.after.old);
         plain_log_seconds(out, event_ns(full));
     }
@@ -148,7 +151,7 @@ static void print_parallel_generations(const struct generational *self, struct t
 }
 
 static void print_record(struct generational *self, const struct young_attempt *young,
-                         const struct gc_event *full) {
+                         const struct gc_event *full, const char *remark) {
     struct heap *heap = self->heap;
     bool details = heap->flags->PrintGCDetails, parallel = heap->flags->UseParallelGC;
     const struct gc_event *first = young ? &young->event : full, *last = full ? full : first;
@@ -161,7 +164,7 @@ static void print_record(struct generational *self, const struct young_attempt *
     if (young && young->outcome == YOUNG_FAILED && parallel) text_append(&record, "--");
 
     if (details && parallel) print_parallel_generations(self, &record, first);
-    if (details && !parallel) print_timed_generations(self, &record, young, full);
+    if (details && !parallel) print_timed_generations(self, &record, young, full, remark);
     text_append_char(&record, ' ');
     plain_log_change(&record, first->report.before.used_bytes, last->report.after.used_bytes,
                      last->report.after.committed_bytes);
@@ -177,7 +180,7 @@ static void print_record(struct generational *self, const struct young_attempt *
 }
 
 void generational_print_pause(struct generational *self, const struct young_attempt *young,
-                              const struct gc_event *full) {
+                              const struct gc_event *full, const char *remark) {
     struct heap *heap = self->heap;
     if (young && young->outcome == YOUNG_NOT_TRIED) young = NULL;
     if (!plain_log_enabled(heap)) {
@@ -186,9 +189,9 @@ void generational_print_pause(struct generational *self, const struct young_atte
             plain_log_tenuring(heap, &ages, &young->tenuring);
         if (ages.length) log_print(heap->log, "%s", text_string(&ages));
     } else if (heap->flags->UseParallelGC) {
-        if (young) print_record(self, young, NULL);
-        if (full) print_record(self, NULL, full);
+        if (young) print_record(self, young, NULL, remark);
+        if (full) print_record(self, NULL, full, remark);
     } else if (young || full) {
-        print_record(self, young, full);
+        print_record(self, young, full, remark);
     }
 }

@@ -14,8 +14,6 @@ const char *select_collector(struct flags *flags, struct machine machine) {
     int selected = flags->UseSerialGC + parallel + parnew_or_cms + flags->UseG1GC + flags->UseZGC;
     if (selected > 1) return "Multiple garbage collectors selected";
     if (flags->UseZGC) return "Option -XX:+UseZGC not supported";
-    if (flags->UseG1GC) return "Option -XX:+UseG1GC not supported";
-    if (flags->UseConcMarkSweepGC) return "Option -XX:+UseConcMarkSweepGC not supported";
     if (!selected) {
         if (FLAG_IS_GIVEN(flags, UseSerialGC))
             return "Garbage collector not selected (default collector explicitly disabled)";
@@ -25,6 +23,16 @@ const char *select_collector(struct flags *flags, struct machine machine) {
     if (parallel) {
         FLAG_SET_ERGONOMIC(flags, UseParallelGC, true);
         SET_DEFAULT(flags, UseParallelOldGC, true);
+    }
+    if (flags->UseConcMarkSweepGC) {
+        SET_DEFAULT(flags, UseParNewGC, true);
+        SET_DEFAULT(flags, MaxTenuringThreshold, 6);
+    }
+    if (flags->UseG1GC) {
+        SET_DEFAULT(flags, MaxGCPauseMillis, 200);
+        SET_DEFAULT(flags, GCTimeRatio, 12);
+        if (flags->G1NewSizePercent > flags->G1MaxNewSizePercent)
+            return "G1NewSizePercent must be less than or equal to G1MaxNewSizePercent";
     }
     if (flags->UseSerialGC)
         flags->ParallelGCThreads = 0;

@@ -60,12 +60,7 @@ void space_fill(const struct card_table *cards, struct range gap) {
     const size_t largest_bytes = array_bytes(INT32_MAX, 3);
     while (gap.start < gap.end) {
         size_t bytes = MIN(range_bytes(gap), largest_bytes);
-        struct object *filler = (struct object *)gap.start;
-        bool is_array = bytes >= ARRAY_ELEMENTS_OFFSET;
-        filler->header = header_for_type(is_array ? TYPE_FILLER_ARRAY : TYPE_FILLER_WORD);
-        if (is_array)
-            *(int32_t *)object_field(filler, ARRAY_LENGTH_OFFSET) =
-                (int32_t)((bytes - ARRAY_ELEMENTS_OFFSET) / 8);
+        filler_write(gap.start, bytes);
         cards_record_object(cards, gap.start, bytes);
         gap.start += bytes;
     }

@@ -67,3 +67,10 @@ size_t livemap_live_bytes(const struct livemap *map, struct range range) {
         words += (size_t)__builtin_popcountll(*end << (64 - livemap_bit(range.end)));
     return words * OBJECT_ALIGNMENT;
 }
+
+void livemap_mark_range(const struct livemap *map, struct range range) {
+    uint64_t bits = UINT64_MAX << livemap_bit(range.start);
+    for (uint64_t *block = livemap_block(map, range.start); block < livemap_block(map, range.end);
+         block++, bits = UINT64_MAX)
+        STORE_RELAXED(block, bits);
+}

@@ -102,6 +102,9 @@ ALWAYS_INLINE char *livemap_next_unmarked(const struct livemap *map, char *from,
 // The range starts on a chunk, and is rounded up to one.
 void livemap_clear(const struct livemap *map, struct range range);
 
+// Sets every bit of the range, which ends on a block. No marker is running.
+void livemap_mark_range(const struct livemap *map, struct range range);
+
 // The range starts on a chunk.
 size_t livemap_live_bytes(const struct livemap *map, struct range range);
 
