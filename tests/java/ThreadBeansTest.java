@@ -98,6 +98,7 @@ public class ThreadBeansTest {
         Check.thrown(IllegalArgumentException.class, () -> bean.getVMOption("Absent"));
 
         Check.matches("^ +1: +\\d+ +\\d{7,} +\\[B \\(java.base@17", command("gcClassHistogram", "-all"));
+        Check.matches("^    static ThreadBeansTest.kept -> byte\\[\\] \\(1\\)$", command("gcRetainers"));
         Check.thrown(ReflectionException.class, () -> command("gcHeapDump", "any file"));
         Check.thrown(RuntimeMBeanException.class, () -> command("gcClassHistogram", "\nGC.heap_dump any"));
     }
@@ -105,7 +106,8 @@ public class ThreadBeansTest {
     static String command(String name, String... arguments) throws Exception {
         return (String) ManagementFactory.getPlatformMBeanServer().invoke(
                 new ObjectName("com.sun.management:type=DiagnosticCommand"), name,
-                new Object[] {arguments}, new String[] {String[].class.getName()});
+                arguments.length == 0 ? null : new Object[] {arguments},
+                arguments.length == 0 ? null : new String[] {String[].class.getName()});
     }
 
     public static void main(String[] arguments) throws Exception {
