@@ -108,7 +108,8 @@ struct frame *interp_push_frame(struct thread *thread, struct method *method, un
     struct frame *frame = frame_push(thread, method, locals + prepared->local_slots);
     frame->pc = prepared->code + bci;
     frame->stack_slots = (uint16_t)stack_slots;
-    frame->resume = resume == RESUME_RETURN ? resume_after(method, bci) : 0;
+    frame->resume =
+        resume == RESUME_RETURN ? resume_after(method, bci, bytecode_stack_effect(method, bci)) : 0;
     // Compiled code has balanced locks, and a count that goes below zero is not an error.
     if (prepared->traits & PREPARED_HAS_MONITORS) lock_balance(method, locals)->j = 0;
     return frame;

@@ -111,9 +111,10 @@ static void publish_call(const struct instruction *at, struct call_target target
     LOCK_SCOPE(&lock);
     struct call_site *site = at->site;
     if (site->method || site->special) return;
-    site->argument_slots = bytecode_stack_effect(at->method, at->bci).pops;
+    struct stack_effect effect = bytecode_stack_effect(at->method, at->bci);
+    site->argument_slots = effect.pops;
     site->dispatch = (uint8_t)target.dispatch;
-    site->resume = resume_after(at->method, at->bci);
+    site->resume = resume_after(at->method, at->bci, effect);
     if (target.appendix || target.receiver_check) {
         struct call_target *special = class_alloc(at->method->holder, sizeof *special);
         *special = target;

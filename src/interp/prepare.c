@@ -3,33 +3,26 @@
 #include "interp/prepared.h"
 #include "runtime/classes.h"
 
-static size_t site_bytes(const uint8_t *code, unsigned bci) {
-    switch (code[bci]) {
-    case OP_LDC_W:
-    case OP_LDC2_W: return sizeof(struct constant_site);
-    case OP_GETSTATIC: return sizeof(struct static_site);
-    case OP_NEW:
-    case OP_ANEWARRAY: return sizeof(struct allocation_site);
-    case OP_CHECKCAST:
-    case OP_INSTANCEOF: return sizeof(struct type_site);
-    case OP_INVOKESTATIC:
-    case OP_INVOKESPECIAL:
-    case OP_INVOKEDYNAMIC: return offsetof(struct call_site, receivers);
-    case OP_INVOKEVIRTUAL:
-    case OP_INVOKEINTERFACE: return sizeof(struct call_site);
-    case OP_TABLESWITCH:
-    case OP_LOOKUPSWITCH:
-        return sizeof(struct switch_site) +
-               bytecode_switch_at(code, bci).case_count * sizeof(uint32_t);
-    case OP_GOTO_W:
-    case OP_JSR:
-    case OP_JSR_W: return 0;
-    default: return opcode_has(code[bci], OPCODE_BRANCHES) ? sizeof(struct branch_site) : 0;
-    }
-}
+#define UNITS(bytes) (((bytes) + SITE_UNIT_BYTES - 1) / SITE_UNIT_BYTES)
 
-static unsigned site_units(const uint8_t *code, unsigned bci) {
-    return (unsigned)(align_up(site_bytes(code, bci), SITE_UNIT_BYTES) / SITE_UNIT_BYTES);
+static const uint8_t fixed_site_units[256] = {
+    [OP_LDC_W... OP_LDC2_W] = UNITS(sizeof(struct constant_site)),
+    [OP_IFEQ... OP_GOTO] = UNITS(sizeof(struct branch_site)),
+    [OP_IFNULL... OP_IFNONNULL] = UNITS(sizeof(struct branch_site)),
+    [OP_GETSTATIC] = UNITS(sizeof(struct static_site)),
+    [OP_NEW] = UNITS(sizeof(struct allocation_site)),
+    [OP_ANEWARRAY] = UNITS(sizeof(struct allocation_site)),
+    [OP_CHECKCAST... OP_INSTANCEOF] = UNITS(sizeof(struct type_site)),
+    [OP_INVOKESPECIAL... OP_INVOKESTATIC] = UNITS(offsetof(struct call_site, receivers)),
+    [OP_INVOKEDYNAMIC] = UNITS(offsetof(struct call_site, receivers)),
+    [OP_INVOKEVIRTUAL] = UNITS(sizeof(struct call_site)),
+    [OP_INVOKEINTERFACE] = UNITS(sizeof(struct call_site)),
+};
+
+static inline unsigned site_units(const uint8_t *code, unsigned bci) {
+    if (LIKELY(!opcode_has(code[bci], OPCODE_SWITCHES))) return fixed_site_units[code[bci]];
+    return UNITS(sizeof(struct switch_site) +
+                 bytecode_switch_at(code, bci).case_count * sizeof(uint32_t));
 }
 
 struct survey {
@@ -125,11 +118,6 @@ struct prepared_method *method_prepare(struct method *method) {
 
     struct prepared_method *winner = NULL;
     return COMPARE_AND_SWAP(&method->prepared, &winner, prepared) ? prepared : winner;
-}
-
-uint8_t resume_after(const struct method *method, unsigned bci) {
-    return (uint8_t)(bytecode_length(method->code, bci) | bytecode_stack_effect(method, bci).pushes
-                                                              << RESUME_SLOTS_SHIFT);
 }
 
 const struct branch_site *branch_site_at(const struct prepared_method *prepared, unsigned bci) {

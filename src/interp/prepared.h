@@ -73,7 +73,10 @@ enum {
     FRAME_ENTERING = 0x100, // the method has yet to start: all its arguments are live
 };
 
-uint8_t resume_after(const struct method *method, unsigned bci);
+static inline uint8_t resume_after(const struct method *method, unsigned bci,
+                                   struct stack_effect effect) {
+    return (uint8_t)(bytecode_length(method->code, bci) | effect.pushes << RESUME_SLOTS_SHIFT);
+}
 
 enum {
     MAX_ARGUMENT_SLOTS = 256,

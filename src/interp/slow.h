@@ -4,9 +4,9 @@
 
 #include "interp/prepared.h"
 
-// Runs `method`, whose arguments are on top of the frame stack, until it returns to `base`. With
-// no method, goes on with the frames above `base`, giving `result` to the top one.
-union slot interpret(struct thread *thread, const struct frame *base, struct method *method,
+// Runs `callee`, whose arguments are on top of the frame stack, until it returns to `base`. With
+// no callee, goes on with the frames above `base`, giving `result` to the top one.
+union slot interpret(struct thread *thread, const struct frame *base, struct method *callee,
                      union slot *arguments, union slot result);
 
 // For a method of any kind but METHOD_BYTECODE. A method-handle primitive yields the method to call
