@@ -132,8 +132,8 @@ JVM_EXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass of) {
     ENTER_VM(env);
     struct class *sealed = class_of_ref(of);
     struct index_list list = attribute_indices(sealed, sealed->attributes, "PermittedSubclasses");
-    if (!list.count) return NULL;
-    AUTO_FREE struct class **subclasses = xcalloc(list.count, sizeof(struct class *));
+    if (!list.indices) return NULL;
+    AUTO_FREE struct class **subclasses = xcalloc(list.count + 1, sizeof(struct class *));
     uint32_t count = 0;
     for (unsigned i = 0; i < list.count; i++) {
         struct class *subclass = resolve_listed(thread, sealed, index_list_at(list, i));
