@@ -104,6 +104,7 @@ static void index_constants(struct reader *reader) {
         unsigned tag = *take_bytes(reader, 1);
         if (tag == CONSTANT_UTF8) {
             take_bytes(reader, take_u2(reader));
+            if (file->checks != FORMAT_TRUSTED) check_utf8(reader, i);
         } else if (LIKELY(tag < COUNT_OF(shapes) && shapes[tag].bytes)) {
             REQUIRE(reader, version_at_least(reader, shapes[tag].since_version),
                     "Class file version does not support constant tag %u", tag);

@@ -7,7 +7,8 @@
 #include "class/constant_pool.h"
 
 enum {
-    JAVA_5_VERSION = 49,
+    JAVA_4_VERSION = 48,
+    JAVA_5_VERSION,
     JAVA_6_VERSION,
     JAVA_7_VERSION,
     JAVA_8_VERSION,

@@ -2,8 +2,6 @@
 // refer to entries of the right kinds, so that the second may follow them.
 #include "class/format_reader.h"
 
-enum { LAST_VERSION_WITH_OVERLONG_UTF8 = 47 };
-
 static void require_entry(struct reader *reader, unsigned index, enum constant_tag tag) {
     REQUIRE(reader, entry_is(reader, index, tag), "Invalid constant pool index %u", index);
 }
@@ -33,12 +31,6 @@ static void check_handle_target(struct reader *reader, unsigned index, const uin
 
 static void check_references(struct reader *reader, unsigned index, const uint8_t *data) {
     switch (data[-1]) {
-    case CONSTANT_UTF8:
-        REQUIRE(reader,
-                is_modified_utf8(utf8_at(reader->file, index),
-                                 reader->file->major_version <= LAST_VERSION_WITH_OVERLONG_UTF8),
-                "Illegal UTF8 string in constant pool");
-        break;
     case CONSTANT_CLASS:
     case CONSTANT_STRING:
     case CONSTANT_METHOD_TYPE: require_entry(reader, read_u2(data), CONSTANT_UTF8); break;
@@ -108,11 +100,11 @@ static void check_names(struct reader *reader, const uint8_t *data) {
         check_name_and_type(reader, name_and_type_of(reader, data), true);
         break;
     case CONSTANT_METHOD: {
-        check_name_and_type(reader, name_and_type_of(reader, data), true);
         unsigned index = read_u2(name_and_type_of(reader, data));
         struct utf8 name = utf8_at(reader->file, index);
         REQUIRE(reader, !utf8_starts_with(name, '<') || utf8_is(name, "<init>"),
                 "Bad method name at constant pool index %u", index);
+        check_name_and_type(reader, name_and_type_of(reader, data), true);
         break;
     }
     case CONSTANT_METHOD_HANDLE: check_handle_name(reader, data); break;

@@ -24,7 +24,7 @@ static bool is_continuation(const uint8_t *at, const uint8_t *end) {
     return at < end && (*at & 0xc0) == 0x80;
 }
 
-bool is_modified_utf8(struct utf8 utf8, bool allow_overlong) {
+static bool is_modified_utf8(struct utf8 utf8, bool allow_overlong) {
     const uint8_t *at = (const uint8_t *)utf8.text, *end = at + utf8.length;
     // A byte is from 1 to 127 if neither it nor its predecessor has the top bit.
     for (uint64_t word; end - at >= 8; at += 8) {
@@ -46,6 +46,12 @@ bool is_modified_utf8(struct utf8 utf8, bool allow_overlong) {
         }
     }
     return true;
+}
+
+void check_utf8(struct reader *reader, unsigned index) {
+    bool allow_overlong = !version_at_least(reader, JAVA_4_VERSION);
+    REQUIRE(reader, is_modified_utf8(utf8_at(reader->file, index), allow_overlong),
+            "Illegal UTF8 string in constant pool");
 }
 
 enum name_kind { CLASS_NAME, FIELD_NAME, METHOD_NAME };

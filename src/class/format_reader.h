@@ -91,7 +91,7 @@ static inline bool utf8_starts_with(struct utf8 utf8, char first) {
 }
 
 // format_names.c. Indices are of Utf8 entries.
-bool is_modified_utf8(struct utf8 utf8, bool allow_overlong);
+void check_utf8(struct reader *reader, unsigned index);
 void check_class_name(struct reader *reader, unsigned index);
 void check_field_name(struct reader *reader, unsigned index);
 void check_method_name(struct reader *reader, unsigned index);

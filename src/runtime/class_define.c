@@ -73,10 +73,20 @@ static bool check_superinterface(struct thread *thread, const struct class *clas
     return check_supertype_access(thread, class, super);
 }
 
+static bool check_not_pending(struct thread *thread, const struct loader *loader,
+                              const struct symbol *name) {
+    for (const struct pending_class *each = pending_classes; each; each = each->outer)
+        if (each->outline->name == name && each->outline->loader == loader)
+            return THROW_ERROR(thread, ClassCircularityError, "%s", name->text);
+    return true;
+}
+
 static struct class *load_supertype(struct thread *thread, const struct class *class,
                                     const struct class_file *file, unsigned index) {
     AUTO_SYMBOL *name = class_file_acquire_name(file, index);
-    return class_require(thread, class->loader, name);
+    return check_not_pending(thread, class->loader, name)
+               ? class_require(thread, class->loader, name)
+               : NULL;
 }
 
 static bool load_each_supertype(struct thread *thread, struct class *class,
@@ -96,10 +106,8 @@ static bool load_each_supertype(struct thread *thread, struct class *class,
 
 static bool load_supertypes(struct thread *thread, struct class *class,
                             const struct class_file *file) {
-    for (const struct pending_class *each = pending_classes; each; each = each->outer)
-        if (each->outline->name == class->name && each->outline->loader == class->loader)
-            return THROW_ERROR(thread, ClassCircularityError, "%s", class->name->text);
-    if (!check_stack_room(thread)) return false;
+    if (!check_not_pending(thread, class->loader, class->name) || !check_stack_room(thread))
+        return false;
     struct pending_class pending = {class, pending_classes};
     pending_classes = &pending;
     bool loaded = load_each_supertype(thread, class, file);

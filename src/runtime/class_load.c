@@ -232,7 +232,9 @@ bool check_name_length(struct thread *thread, const char *name, bool required) {
 struct class *class_load_text(struct thread *thread, struct loader *loader, const char *name,
                               bool required) {
     if (!check_name_length(thread, name, required)) return NULL;
-    AUTO_SYMBOL *symbol = symbol_acquire(name, strlen(name));
+    // Native libraries give FindClass descriptors too, since HotSpot takes them.
+    size_t length = strlen(name), wrapped = length > 2 && name[0] == 'L' && name[length - 1] == ';';
+    AUTO_SYMBOL *symbol = symbol_acquire(name + wrapped, length - 2 * wrapped);
     return (required ? class_require : class_load)(thread, loader, symbol);
 }
 

@@ -130,6 +130,9 @@ void classes_bootstrap(struct thread *thread) {
         give_mirror(thread, class);
     core_classes.array_interfaces[0] = load_core(thread, "java/lang/Cloneable");
     core_classes.array_interfaces[1] = load_core(thread, "java/io/Serializable");
+    // Arrays implement these two, and are in no hierarchy.
+    for (size_t i = 0; i < COUNT_OF(core_classes.array_interfaces); i++)
+        core_classes.array_interfaces[i]->implementor = core_classes.array_interfaces[i];
     core_classes.string = load_core(thread, "java/lang/String");
     core_classes.throwable = load_core(thread, "java/lang/Throwable");
 

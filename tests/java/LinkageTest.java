@@ -72,6 +72,8 @@ public class LinkageTest implements Opcodes {
 
     static void supertypes() {
         fails(ClassCircularityError.class, "A", new ClassMaker("B", "A"), new ClassMaker("A", "B"));
+        Check.thrown(ClassCircularityError.class, () -> new ClassMaker.Loader(
+                new ClassMaker.Loader(new ClassMaker("A"))).define("A", new ClassMaker("A", "A").bytes()));
         fails(NoClassDefFoundError.class, "Missing", new ClassMaker("A", "Missing"));
         fails(IncompatibleClassChangeError.class, "class A cannot inherit from final class java.lang.String",
                 new ClassMaker("A", "java/lang/String"));
