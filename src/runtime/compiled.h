@@ -45,10 +45,10 @@ bool compiled_frame_first(const struct thread *thread, void *compiled_exit,
 bool compiled_frame_next(const struct thread *thread, struct compiled_frame *frame);
 // Also keeps alive the classes of the frame's code.
 void compiled_frame_visit_roots(const struct compiled_frame *frame, struct root_visitor *visitor);
-// The frame's methods, from the innermost at scope 0. False past the outermost.
-bool compiled_frame_scope(const struct compiled_frame *frame, unsigned scope,
+// The frame's methods, from the innermost at depth 0. False past the outermost.
+bool compiled_frame_scope(const struct compiled_frame *frame, unsigned depth,
                           struct method **method, int *bci);
-struct object *compiled_frame_local(const struct compiled_frame *frame, unsigned scope,
+struct object *compiled_frame_local(const struct compiled_frame *frame, unsigned depth,
                                     unsigned local);
 
 // These discard the code that assumed otherwise, and may stop the world to do so. The first is

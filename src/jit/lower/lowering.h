@@ -184,7 +184,7 @@ int32_t spill_slot(struct lowering *lowering, struct value *value);
 bool shares_spill_slot(struct lowering *lowering, struct value *value, const struct value *from);
 
 // Settles where the block's values are on entry, and makes the scanned predecessors agree.
-void enter_block(struct lowering *lowering, struct planned_block *block);
+void enter_block(struct lowering *lowering, struct planned_block *plan);
 // Passes the places on to the successors. For a jump, also emits it, now or later.
 void leave_block(struct lowering *lowering);
 

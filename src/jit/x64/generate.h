@@ -18,7 +18,7 @@ static inline bool is_folded(const struct lowering *lowering, const struct node 
 // A register, a spill slot, the memory of a folded load, or a floating-point constant.
 struct operand use_operand(struct lowering *lowering, const struct node *node);
 // The memory that a load, a store or an atomic operation names.
-struct operand use_address(struct lowering *lowering, const struct node *access);
+struct operand use_address(struct lowering *lowering, const struct node *node);
 struct operand constant_in_memory(struct lowering *lowering, uint64_t bits);
 enum width memory_width(enum memory_type memory);
 

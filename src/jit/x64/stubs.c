@@ -319,8 +319,8 @@ static void generate_stubs(struct generator *generator) {
     for (int is_reference = 0; is_reference < 2; is_reference++) {
         begin_stub(generator, &stubs.poll_on_return[is_reference]);
         asm_copy(as, W64, argument_register(0), RESULT_REGISTER);
-        tail_call_runtime(generator,
-                          is_reference ? (void *)poll_keeping_reference : poll_keeping_bits);
+        tail_call_runtime(generator, is_reference ? (void *)poll_keeping_reference
+                                                  : (void *)poll_keeping_bits);
     }
 
     begin_stub(generator, &stubs.unwind);

@@ -7,8 +7,9 @@
 TEST(written_code_runs_and_no_mapping_allows_both) {
     struct code_cache cache;
     assert_true(code_cache_init(&cache, 1 * MB));
-    const uint8_t *code = code_cache_allocate(&cache, 6, NULL);
-    memcpy(code_cache_writable(&cache, code), "\xb8\x2a\x00\x00\x00\xc3", 6);
+    static const uint8_t return_42[] = {0xb8, 42, 0, 0, 0, 0xc3};
+    const uint8_t *code = code_cache_allocate(&cache, sizeof return_42, NULL);
+    memcpy(code_cache_writable(&cache, code), return_42, sizeof return_42);
     assert_int_equal(((int (*)(void))code)(), 42);
 
     FILE *maps = fopen("/proc/self/maps", "r");
