@@ -31,6 +31,7 @@ enum access_flag {
     ACC_ANNOTATION = 0x2000,
     ACC_ENUM = 0x4000,
     ACC_MODULE = 0x8000,
+    ACC_VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED,
 };
 
 // A piece of the class file, which stays in memory, big-endian. Empty when `data` is NULL.
@@ -218,7 +219,8 @@ struct class {
     uint8_t element_type; // enum type: of an array's elements, or of a primitive class itself
     uint8_t dimensions;
     uint16_t access;
-    uint16_t traits; // enum class_trait
+    uint16_t modifiers; // Class.getModifiers: as declared in the source, for a nested class
+    uint16_t traits;    // enum class_trait
     uint16_t major_version, minor_version;
 
     const struct symbol *name; // as in class files: java/lang/String, [I; `int` for a primitive

@@ -145,6 +145,19 @@ static void derive_traits(struct class *class) {
         class->traits |= CLASS_RECORD;
 }
 
+static uint16_t source_modifiers(const struct class *class) {
+    unsigned access = class->access;
+    const uint8_t *table = attribute_find(class, class->attributes, "InnerClasses").data;
+    for (size_t i = 0; table && i < read_u2(table); i++) {
+        const uint8_t *row = table + 2 + 8 * i;
+        if (!constant_names_class(class, read_u2(row), class->name)) continue;
+        access = read_u2(row + 6);
+        break;
+    }
+    if (access & ACC_INTERFACE) access |= ACC_ABSTRACT; // old compilers left it out
+    return access & (ACC_VISIBILITY | ACC_STATIC | (RECOGNIZED_CLASS_FLAGS & ~ACC_SUPER));
+}
+
 static void place_in_display(struct class *class, unsigned depth) {
     class->display_depth = (uint8_t)MIN(depth, NOT_IN_DISPLAY);
     if (depth < DISPLAY_SIZE) class->display[depth] = class;
@@ -171,6 +184,7 @@ struct class *class_build(const struct class *outline, const struct class_file *
     index_bootstraps(class);
     class_index_members(class);
     derive_traits(class);
+    class->modifiers = source_modifiers(class);
     lay_out_fields(class, privileged && vm_annotations(class, class->attributes, OF_CLASS));
     return class;
 }
@@ -193,6 +207,7 @@ struct class *class_build_array(struct class *component, struct class *object,
         .element_type = of_primitives ? component->element_type : TYPE_REFERENCE,
         .dimensions = (uint8_t)(component->dimensions + 1),
         .access = (component->access & ACC_PUBLIC) | ACC_FINAL | ACC_ABSTRACT,
+        .modifiers = (component->modifiers & ACC_VISIBILITY) | ACC_FINAL | ACC_ABSTRACT,
         .traits = CLASS_ARRAY | CLASS_CLONEABLE,
         .name = acquire_array_name(component),
         .super = object,
@@ -216,6 +231,7 @@ struct class *class_build_primitive(enum type type, const struct class *object) 
         .state = CLASS_INITIALIZED,
         .element_type = (uint8_t)type,
         .access = ACC_PUBLIC | ACC_FINAL | ACC_ABSTRACT,
+        .modifiers = ACC_PUBLIC | ACC_FINAL | ACC_ABSTRACT,
         .traits = CLASS_PRIMITIVE,
         .name = symbol_from(type_name(type)),
         .loader = object->loader,

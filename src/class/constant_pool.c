@@ -70,13 +70,15 @@ int method_line_number(const struct method *method, unsigned bci) {
     return line;
 }
 
+bool constant_names_class(const struct class *class, unsigned index, const struct symbol *name) {
+    if (LOAD_RELAXED(&class->constants->resolved[index]) == class) return name == class->name;
+    const uint8_t *text = constant_data(class, read_u2(constant_data(class, index)));
+    return read_u2(text) == name->length && !memcmp(text + 2, name->text, name->length);
+}
+
 bool class_list_contains(const struct class *class, struct bytes list, const struct symbol *name) {
-    for (uint32_t at = 2; at < list.length; at += 2) {
-        const uint8_t *text =
-            constant_data(class, read_u2(constant_data(class, read_u2(list.data + at))));
-        if (read_u2(text) == name->length && !memcmp(text + 2, name->text, name->length))
-            return true;
-    }
+    for (uint32_t at = 2; at < list.length; at += 2)
+        if (constant_names_class(class, read_u2(list.data + at), name)) return true;
     return false;
 }
 

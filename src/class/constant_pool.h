@@ -87,5 +87,7 @@ struct member_reference constant_member(const struct class *class, unsigned inde
 // An entry of BootstrapMethods: u2 method handle, u2 count, u2 arguments[count].
 const uint8_t *constant_bootstrap(const struct class *class, unsigned number);
 
+// Whether the Class entry has this name. Makes no symbol.
+bool constant_names_class(const struct class *class, unsigned index, const struct symbol *name);
 // Whether an attribute that lists classes, such as NestMembers, has one with this name.
 bool class_list_contains(const struct class *class, struct bytes list, const struct symbol *name);

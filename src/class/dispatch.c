@@ -40,6 +40,14 @@ static bool overrides_slot(const struct class *class, uint32_t slot) {
     return false;
 }
 
+// Calls of a package-private method need a slot that only its package can override.
+static bool can_take_slot(const struct method *own, const struct method *overridden,
+                          uint32_t slot) {
+    return is_inherited_everywhere(own) ||
+           (!is_inherited_everywhere(overridden) && overridden->vtable_index == (int32_t)slot &&
+            overridden->holder->package == own->holder->package);
+}
+
 static struct method **share_or_copy(const struct class *class, struct method **inherited,
                                      const struct method_list *own) {
     size_t bytes = own->methods.count * sizeof(struct method *);
@@ -57,8 +65,7 @@ static void build_vtable(struct class *class, struct method_list *slots) {
                                  ? NULL
                                  : class_declared_method(class, method->name, method->descriptor);
         if (own && is_virtual(own) && overrides_slot(class, slot)) {
-            // A package-private method needs its own slot: fewer classes may override it.
-            if (is_inherited_everywhere(own)) own->vtable_index = (int32_t)slot;
+            if (can_take_slot(own, method, slot)) own->vtable_index = (int32_t)slot;
             method = own;
         }
         VECTOR_PUSH(&slots->methods, method);

@@ -1,7 +1,7 @@
 // format_members.c: checks of fields, methods and their code attributes (JVMS 4.5 to 4.7).
 #include "class/format_reader.h"
 
-enum { VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED, MAX_ARGUMENT_SLOTS = 255 };
+enum { MAX_ARGUMENT_SLOTS = 255 };
 
 struct member {
     unsigned flags, name, descriptor;
@@ -37,7 +37,7 @@ static bool has_all(unsigned flags, unsigned wanted) {
 }
 
 static bool has_mixed_visibility(unsigned flags) {
-    return __builtin_popcount(flags & VISIBILITY) > 1;
+    return __builtin_popcount(flags & ACC_VISIBILITY) > 1;
 }
 
 static bool are_field_flags_legal(const struct reader *reader, unsigned flags) {

@@ -209,7 +209,10 @@ static bool select_special(struct thread *thread, const struct member_query *que
     if (from && from != start && !class_is_interface(start) && class_is_subtype(from, start)) {
         start = from->super;
         target->method = class_find_method(start, query->name, query->descriptor);
-        if (!check_static(thread, query, target->method)) return false;
+        // The search ends at the resolved method, if not before.
+        while (target->method->access & ACC_STATIC)
+            target->method =
+                class_find_method(target->method->holder->super, query->name, query->descriptor);
     }
     if (from && class_is_interface(from)) target->receiver_check = from;
 

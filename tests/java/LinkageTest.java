@@ -68,6 +68,8 @@ public class LinkageTest implements Opcodes {
     static void superCallsStartFromTheDirectSuperclass() throws Throwable {
         Check.equal("B", run(new ClassMaker("A").m(ACC_PUBLIC), new ClassMaker("B", "A").m(ACC_PUBLIC),
                 new ClassMaker("C", "B").m(ACC_PUBLIC).calls(INVOKESPECIAL, "A", "C")));
+        Check.equal("A", run(new ClassMaker("A").m(ACC_PUBLIC), new ClassMaker("B", "A").m(ACC_PUBLIC | ACC_STATIC),
+                new ClassMaker("C", "B").calls(INVOKESPECIAL, "A", "C")));
     }
 
     static void supertypes() {

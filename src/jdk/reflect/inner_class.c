@@ -7,12 +7,6 @@
 #include "runtime/resolve.h"
 #include "runtime/string.h"
 
-enum {
-    VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED,
-    CLASS_MODIFIERS = VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT |
-                      ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM,
-};
-
 // All but `access` are constant-pool indices. `outer` is 0 unless the class is a member, and
 // `simple_name` is 0 if it is anonymous.
 struct inner_entry {
@@ -53,19 +47,9 @@ static bool find_own_entry(const struct class *class, struct inner_entry *entry)
     return false;
 }
 
-static int32_t class_modifiers(const struct class *class) {
-    if (class_is_primitive(class)) return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
-    if (class_is_array(class))
-        return (class_modifiers(class->component) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
-    struct inner_entry entry;
-    int32_t access = find_own_entry(class, &entry) ? entry.access : class->access;
-    if (access & ACC_INTERFACE) access |= ACC_ABSTRACT; // old compilers left it out
-    return access & CLASS_MODIFIERS;
-}
-
 JVM_EXPORT jint JVM_GetClassModifiers(JNIEnv *env, jclass class) {
     ENTER_VM(env);
-    return class_modifiers(class_of_ref(class));
+    return class_of_ref(class)->modifiers;
 }
 
 // Throws unless `outer` also lists `inner`, as a member or else as a local class.
