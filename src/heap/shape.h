@@ -10,6 +10,7 @@
 #include "base/vector.h"
 #include "heap/access.h"
 #include "heap/layout.h"
+#include "heap/space/space.h"
 
 enum shape_kind {
     SHAPE_UNUSED,
@@ -105,14 +106,49 @@ ALWAYS_INLINE struct slot_run shape_slot_run(const struct shape *shape,
                              object_count_field(object, shape->layout->trailing_count_offset)};
 }
 
-// Visits every slot, referent included, that lies in [low, high). `visit` is meant to be inlined.
-ALWAYS_INLINE void shape_visit_slots_between(struct ref_format format, const struct shape *shape,
-                                             const struct object *object, uintptr_t low,
-                                             uintptr_t high, void (*visit)(void *, char *slot),
-                                             void *context) {
+// Large arrays are often sparse, so their slots are first tested a group at a time.
+enum { SLOT_GROUP_BYTES = 64 };
+
+// `group` is 8-aligned.
+ALWAYS_INLINE bool slot_group_is_null(const char *group) {
+    const uint64_t *words = (const uint64_t *)group;
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SLOT_GROUP_BYTES / sizeof *words; i++) bits |= LOAD_RELAXED(&words[i]);
+    return !bits;
+}
+
+// Visits the slots of [first, end), which starts 8-aligned, but may skip null ones.
+ALWAYS_INLINE void visit_slots(struct ref_format format, char *first, char *end,
+                               void (*visit)(void *, char *slot), void *context) {
+    for (; first + SLOT_GROUP_BYTES <= end; first += SLOT_GROUP_BYTES) {
+        if (slot_group_is_null(first)) continue;
+        for (size_t at = 0; at < SLOT_GROUP_BYTES; at += format.bytes) visit(context, first + at);
+    }
+    for (; first < end; first += format.bytes) visit(context, first);
+}
+
+// The same from the last slot to the first, so that a stack gives them back in order. A run
+// shorter than a group need not be aligned.
+ALWAYS_INLINE void visit_slots_backward(struct ref_format format, struct slot_run run,
+                                        void (*visit)(void *, char *slot), void *context) {
+    size_t at = run.count * format.bytes;
+    while (at % SLOT_GROUP_BYTES) visit(context, run.first + (at -= format.bytes));
+    for (; at; at -= SLOT_GROUP_BYTES) {
+        char *group = run.first + at - SLOT_GROUP_BYTES;
+        if (slot_group_is_null(group)) continue;
+        for (size_t in = SLOT_GROUP_BYTES; in;) visit(context, group + (in -= format.bytes));
+    }
+}
+
+// Visits an object's slots, referent included, and may skip null ones. If `part` is not NULL, only
+// the slots in that. `visit` is meant to be inlined.
+ALWAYS_INLINE void shape_visit_slots(struct ref_format format, const struct shape *shape,
+                                     const struct object *object, const struct range *part,
+                                     void (*visit)(void *, char *slot), void *context) {
     char *slot;
     FOR_EACH_MAPPED_SLOT (slot, shape, object)
-        if ((uintptr_t)slot >= low && (uintptr_t)slot < high) visit(context, slot);
+        if (!part || range_contains(*part, slot)) visit(context, slot);
     if (LIKELY(shape->kind == SHAPE_PLAIN || shape->kind == SHAPE_PRIMITIVE_ARRAY)) return;
 
     if (shape->kind == SHAPE_COMPLEX) {
@@ -120,19 +156,14 @@ ALWAYS_INLINE void shape_visit_slots_between(struct ref_format format, const str
         for (uint32_t i = 0; i < layout->reference_count + layout_is_reference(layout); i++) {
             slot = object_field(object, i < layout->reference_count ? layout->reference_offsets[i]
                                                                     : layout->referent_offset);
-            if ((uintptr_t)slot >= low && (uintptr_t)slot < high) visit(context, slot);
+            if (!part || range_contains(*part, slot)) visit(context, slot);
         }
     }
     struct slot_run run = shape_slot_run(shape, object);
-    uintptr_t end = MIN((uintptr_t)run.first + run.count * format.bytes, high);
-    for (uintptr_t at = MAX((uintptr_t)run.first, low); at < end; at += format.bytes)
-        visit(context, (char *)at);
-}
-
-ALWAYS_INLINE void shape_visit_slots(struct ref_format format, const struct shape *shape,
-                                     const struct object *object, void (*visit)(void *, char *slot),
-                                     void *context) {
-    shape_visit_slots_between(format, shape, object, 0, UINTPTR_MAX, visit, context);
+    if (!run.count) return;
+    char *end = run.first + run.count * format.bytes;
+    visit_slots(format, part ? MAX(run.first, part->start) : run.first,
+                part ? MIN(end, part->end) : end, visit, context);
 }
 
 // The same format with a constant width, which is how a loop is specialized for one.

@@ -97,7 +97,7 @@ static char *walk_reachable(struct heap *heap, void (*visit)(struct object *, vo
         walk.holder = VECTOR_POP(&walk.unscanned);
         if (visit) visit(walk.holder, argument);
         shape_visit_slots(heap->format, shape_of(heap->types.shapes, walk.holder), walk.holder,
-                          reach_slot, &walk);
+                          NULL, reach_slot, &walk);
     }
     VECTOR_FREE(&walk.unscanned);
     os_release(bitmaps, 2 * bitmap_bytes);

@@ -80,8 +80,7 @@ ALWAYS_INLINE void scan_objects(struct heap *heap, struct scanner *scanner, char
         const struct shape *shape = shape_of(heap->types.shapes, object);
         at += shape_bytes(shape, object);
         if (at > part.start)
-            shape_visit_slots_between(scanner->format, shape, object, (uintptr_t)part.start,
-                                      (uintptr_t)part.end, push_if_target, scanner);
+            shape_visit_slots(scanner->format, shape, object, &part, push_if_target, scanner);
     }
 }
 

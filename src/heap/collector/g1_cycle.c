@@ -211,8 +211,7 @@ static char *rebuild_part(struct g1 *g1, struct region *region, struct range par
         struct object *object = (struct object *)at;
         const struct shape *shape = shape_of(heap->types.shapes, object);
         char *end = at + shape_bytes(shape, object);
-        shape_visit_slots_between(heap->format, shape, object, (uintptr_t)part.start,
-                                  (uintptr_t)part.end, remember_slot, &rebuilder);
+        shape_visit_slots(heap->format, shape, object, &part, remember_slot, &rebuilder);
         region->live_bytes += (size_t)(MIN(end, part.end) - MAX(at, part.start));
         at = end;
     }

@@ -93,10 +93,13 @@ static struct allocation allocate_old(struct generational *self, size_t bytes, b
     return (struct allocation){range, zeroed, .old = true};
 }
 
+// Expects the next pause to copy what the last did, in proportion to how far Eden has filled.
 static void prefault_for_next_pause(struct generational *self) {
-    size_t survivors = self->last_survived_bytes, promoted = self->last_promoted_bytes;
-    if (!space_prefault_step(&self->survivors[!self->from], survivors + survivors / 4))
-        space_prefault_step(&self->old, promoted + promoted / 4);
+    double filled =
+        (double)space_used_bytes(&self->eden) / (double)space_committed_bytes(&self->eden);
+    space_prefault_step(&self->survivors[!self->from],
+                        (size_t)(filled * (double)self->last_survived_bytes));
+    space_prefault_step(&self->old, (size_t)(filled * (double)self->last_promoted_bytes));
 }
 
 static struct allocation allocate_eden(struct generational *self, size_t least_bytes,
@@ -332,6 +335,7 @@ static void collect_full(struct generational *self, struct gc_request *request, 
         promotion_record(&self->promoted_bytes, young_overflow_bytes(self));
     compact_generations(self, &event);
     resize_after_full(self, &event);
+    self->last_promoted_bytes = 0;
     if (heap->flags->UseParallelGC && request->bytes) {
         record_pause(self, &event);
         check_overhead(self, request);

@@ -11,7 +11,7 @@
 
 #include "heap/state.h"
 
-enum { TASK_BYTES = 128 * 1024, SMALLEST_SHARED_TASKS = 8 };
+enum { TASK_BYTES = 128 * 1024, SMALLEST_SHARED_TASKS = 8, BATCH_SLOTS = 256 };
 
 struct task {
     struct range source; // from the start of its first object to the end of its last
@@ -86,18 +86,34 @@ static void plan_space(struct compaction *compaction, struct planner *planner, s
     }
 }
 
+// Slots are gathered and then updated in a batch. That loop has no branch to mispredict, so the
+// cache misses of its lookups in the livemap overlap.
 struct updater {
     struct ref_format format;
-    struct livemap map;
+    const struct livemap *map;
     uintptr_t first_moving;
+    char **slots;
+    size_t count;
 };
 
-ALWAYS_INLINE void update_slot(void *context, char *slot) {
+static NOINLINE void update_slots(struct ref_format format, const struct livemap *shared_map,
+                                  char *const *slots, size_t count) {
+    const struct livemap map = *shared_map;
+    for (size_t i = 0; i < count; i++) {
+        struct object *target = slot_read(format, slots[i]);
+        ASSERT(livemap_is_marked(&map, target), "a live slot refers to a dead object");
+        slot_write(format, slots[i], livemap_forward(&map, target));
+    }
+}
+
+ALWAYS_INLINE void gather_slot(void *context, char *slot) {
     struct updater *updater = context;
     struct object *target = slot_read(updater->format, slot);
-    if ((uintptr_t)target < updater->first_moving) return;
-    ASSERT(livemap_is_marked(&updater->map, target), "a live slot refers to a dead object");
-    slot_write(updater->format, slot, livemap_forward(&updater->map, target));
+    updater->slots[updater->count] = slot;
+    updater->count += (uintptr_t)target >= updater->first_moving;
+    if (LIKELY(updater->count < BATCH_SLOTS)) return;
+    update_slots(updater->format, updater->map, updater->slots, updater->count);
+    updater->count = 0;
 }
 
 ALWAYS_INLINE void update_objects(const struct compaction *compaction, const struct task *task,
@@ -105,21 +121,25 @@ ALWAYS_INLINE void update_objects(const struct compaction *compaction, const str
     const struct heap *heap = compaction->heap;
     const struct shape *shapes = heap->types.shapes;
     const struct card_table cards = heap->cards;
-    struct updater updater = {ref_format_of_width(heap->format, narrow), heap->livemap,
-                              compaction->first_moving};
+    const struct livemap *map = &heap->livemap;
+    char *slots[BATCH_SLOTS];
+    struct updater updater = {ref_format_of_width(heap->format, narrow), map,
+                              compaction->first_moving, slots, 0};
     char *destination = task->destination.start, *end = task->source.end;
-    for (char *at = task->source.start; (at = livemap_next_marked(&updater.map, at, end)) < end;) {
-        for (char *run_end = livemap_next_unmarked(&updater.map, at, end); at < run_end;) {
+    for (char *at = task->source.start; (at = livemap_next_marked(map, at, end)) < end;) {
+        for (char *run_end = livemap_next_unmarked(map, at, end); at < run_end;) {
             __builtin_prefetch(at + 1024);
+            __builtin_prefetch(at + 1024 + 64);
             struct object *object = (struct object *)at;
             const struct shape *shape = shape_of(shapes, object);
             size_t bytes = shape_bytes(shape, object);
-            shape_visit_slots(updater.format, shape, object, update_slot, &updater);
+            shape_visit_slots(updater.format, shape, object, NULL, gather_slot, &updater);
             cards_record_object(&cards, destination, bytes);
             at += bytes;
             destination += bytes;
         }
     }
+    update_slots(updater.format, map, slots, updater.count);
 }
 
 static void move_objects(const struct livemap *map, const struct task *task) {

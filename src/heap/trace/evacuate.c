@@ -193,15 +193,22 @@ ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *ob
 
 // Scanning
 
-ALWAYS_INLINE void push_slot(const struct copier *copier, struct work_cursor *cursor, char *slot) {
-    *cursor->top = (uintptr_t)slot;
-    cursor->top += fate_of(copier, slot_read(copier->format, slot)) != FATE_IGNORED;
+struct pusher {
+    const struct copier *copier;
+    struct work_cursor *cursor;
+    // From a slot to where its value is read. Reading a copy just made would wait for the stores.
+    ptrdiff_t to_original;
+};
+
+ALWAYS_INLINE void push_slot(void *context, char *slot) {
+    const struct pusher *pusher = context;
+    struct object *target = slot_read(pusher->copier->format, slot + pusher->to_original);
+    if (fate_of(pusher->copier, target) != FATE_IGNORED) *pusher->cursor->top++ = (uintptr_t)slot;
 }
 
 ALWAYS_INLINE void push_slots(const struct copier *copier, struct work_cursor *cursor,
                               struct slot_run run) {
-    for (size_t i = run.count; i-- > 0;)
-        push_slot(copier, cursor, run.first + i * copier->format.bytes);
+    visit_slots_backward(copier->format, run, push_slot, &(struct pusher){copier, cursor, 0});
 }
 
 // All that the reference map does not cover.
@@ -236,7 +243,8 @@ ALWAYS_INLINE struct object *forward(const struct copier *copier, struct work_cu
     cursor->previous = (uintptr_t)object;
 
     char *slot;
-    FOR_EACH_MAPPED_SLOT (slot, shape, copy) push_slot(copier, cursor, slot);
+    struct pusher pusher = {copier, cursor, (char *)object - (char *)copy};
+    FOR_EACH_MAPPED_SLOT (slot, shape, copy) push_slot(&pusher, slot);
     if (LIKELY(shape->kind == SHAPE_PLAIN)) return copy;
     *budget -= (int)(bytes / BYTES_PER_BUDGET);
     if (shape->kind == SHAPE_PRIMITIVE_ARRAY) return copy;
@@ -278,8 +286,7 @@ ALWAYS_INLINE void evacuate_slice(struct evacuation *evacuation, struct worker *
             item.slot = (char *)entry;
             item.object = slot_read(copier.format, item.slot);
             if (!cursor_is_nearby(&cursor, item.object)) {
-                __builtin_prefetch(item.object, 1);
-                __builtin_prefetch((char *)item.object + 32);
+                work_prefetch(item.object);
                 if (!cursor_exchange(worker, &cursor, &item)) continue;
             }
         } else if (!cursor_dequeue(worker, &cursor, &item)) {

@@ -50,7 +50,7 @@ void mark_from(struct marking *marking, struct worker *worker, struct object *ob
     const struct shape *shape = shape_of(heap->types.shapes, object);
     struct mark_visitor marker = mark_visitor(marking, worker);
     mark_owners(marking, worker, shape, object);
-    shape_visit_slots(heap->format, shape, object, push_slot, &marker);
+    shape_visit_slots(heap->format, shape, object, NULL, push_slot, &marker);
 }
 
 // All that the reference map does not cover.
@@ -72,17 +72,16 @@ static NOINLINE void scan_rest(struct marking *marking, struct worker *worker,
         work_push(worker, (uintptr_t)referent);
 }
 
-ALWAYS_INLINE void push_target(struct work_cursor *cursor, struct ref_format format,
-                               uintptr_t limit, const char *slot) {
-    struct object *target = ref_read(format, slot);
-    *cursor->top = (uintptr_t)target;
-    cursor->top += is_traced(limit, target);
-}
+struct pusher {
+    struct work_cursor *cursor;
+    struct ref_format format;
+    uintptr_t limit;
+};
 
-ALWAYS_INLINE void push_targets(struct work_cursor *cursor, struct ref_format format,
-                                uintptr_t limit, struct slot_run run) {
-    for (size_t i = run.count; i-- > 0;)
-        push_target(cursor, format, limit, run.first + i * format.bytes);
+ALWAYS_INLINE void push_target(void *context, char *slot) {
+    const struct pusher *pusher = context;
+    struct object *target = ref_read(pusher->format, slot);
+    if (is_traced(pusher->limit, target)) *pusher->cursor->top++ = (uintptr_t)target;
 }
 
 ALWAYS_INLINE void mark_slice(struct marking *marking, struct worker *worker, bool narrow,
@@ -90,9 +89,9 @@ ALWAYS_INLINE void mark_slice(struct marking *marking, struct worker *worker, bo
     struct heap *heap = marking->tracer.heap;
     const struct ref_format format = ref_format_of_width(heap->format, narrow);
     const struct shape *shapes = heap->types.shapes;
-    const struct livemap *map = &heap->livemap;
-    const uintptr_t limit = marking->limit;
+    const struct livemap livemap = heap->livemap, *map = &livemap;
     struct work_cursor cursor = cursor_load(worker);
+    struct pusher pusher = {&cursor, format, marking->limit};
 
     for (int budget = WORK_SLICE; budget > 0; budget--) {
         cursor_make_room(worker, &cursor);
@@ -100,12 +99,13 @@ ALWAYS_INLINE void mark_slice(struct marking *marking, struct worker *worker, bo
         if (cursor.top != worker->base) {
             uintptr_t entry = *--cursor.top;
             if (UNLIKELY(work_count(entry))) {
-                push_targets(&cursor, format, limit, cursor_split_run(&cursor, format, entry));
+                visit_slots_backward(format, cursor_split_run(&cursor, format, entry), push_target,
+                                     &pusher);
                 continue;
             }
             item.object = (struct object *)entry;
             if (!cursor_is_nearby(&cursor, item.object)) {
-                __builtin_prefetch(item.object);
+                work_prefetch(item.object);
                 __builtin_prefetch(livemap_block(map, item.object));
                 if (!cursor_exchange(worker, &cursor, &item)) continue;
             }
@@ -120,12 +120,12 @@ ALWAYS_INLINE void mark_slice(struct marking *marking, struct worker *worker, bo
         if (!livemap_mark(map, object, shape_bytes(shape, object), shared)) continue;
 
         char *slot;
-        FOR_EACH_MAPPED_SLOT (slot, shape, object) push_target(&cursor, format, limit, slot);
+        FOR_EACH_MAPPED_SLOT (slot, shape, object) push_target(&pusher, slot);
         if (LIKELY(LOAD_RELAXED(&shape->owner->marked))) {
             if (LIKELY(shape->kind == SHAPE_PLAIN || shape->kind == SHAPE_PRIMITIVE_ARRAY))
                 continue;
             if (shape->kind == SHAPE_REFERENCE_ARRAY && array_length(object) <= WORK_RUN_STEP) {
-                push_targets(&cursor, format, limit, shape_slot_run(shape, object));
+                visit_slots_backward(format, shape_slot_run(shape, object), push_target, &pusher);
                 continue;
             }
         }

@@ -116,6 +116,12 @@ ALWAYS_INLINE struct slot_run cursor_split_run(struct work_cursor *cursor, struc
     return run;
 }
 
+// The first fields may be on the cache line after the header's.
+ALWAYS_INLINE void work_prefetch(const struct object *object) {
+    __builtin_prefetch(object);
+    __builtin_prefetch((const char *)object + 32);
+}
+
 ALWAYS_INLINE bool cursor_is_nearby(const struct work_cursor *cursor, const struct object *object) {
     return (uintptr_t)object - cursor->previous + NEARBY_BYTES <= 2 * NEARBY_BYTES;
 }
