@@ -100,7 +100,8 @@ bool properties_define(struct option_parser *parser, const char *definition) {
     char *rest = arena_format(&arguments->strings, "%s", definition);
     const char *key = strsep(&rest, "=");
     const char *value = rest ?: "";
-    if (*value && (!strcmp(key, "java.ext.dirs") || !strcmp(key, "java.endorsed.dirs")))
+    bool is_empty = !*value || !strcmp(value, "\"\"");
+    if (!is_empty && (!strcmp(key, "java.ext.dirs") || !strcmp(key, "java.endorsed.dirs")))
         return option_fail(parser, "%s is not supported. Use -classpath instead.", parser->option);
     if (is_reserved(key)) {
         option_warn(parser, "Ignoring %s: the VM sets that property", parser->option);

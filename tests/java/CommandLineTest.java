@@ -35,6 +35,8 @@ public class CommandLineTest {
         refuses("-Xlog:gc:absent/gc.log", "absent/gc.log': No such file");
         refuses("-XX:VMOptionsFile=absent", "'absent': No such file");
         refuses("-XX:VMOptionsFile=/dev/zero", "File too large");
+        refuses("-Djava.ext.dirs=lib", "is not supported");
+        Child.java("-Djava.ext.dirs=", "-Djava.endorsed.dirs=\"\"", SHOW).exits(0);
         refuses("-agentlib:jdwp", "does not support agents");
         Child.java("-XX:+Absent", "-Xabsent", "-XX:+IgnoreUnrecognizedVMOptions", SHOW).exits(0).omits("bsent");
         Child.java("-XX:+UseStringDeduplication", SHOW).exits(0)
