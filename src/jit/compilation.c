@@ -53,6 +53,7 @@ void compilation_optimize(struct compilation *compilation) {
     if (locks && vm.flags.EliminateLocks) RUN(remove_locks);
     if (graph->loops.count) RUN(optimize_loops);
     FOR_EACH_IN (loop, graph->loops) loop->header->entry_state = NULL;
+    RUN(convert_diamonds);
     if (allocates) RUN(remove_barriers);
     RUN(remove_dead_code);
 }

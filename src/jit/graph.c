@@ -113,6 +113,11 @@ void block_append(struct graph *graph, struct block *block, struct node *node) {
         ARENA_PUSH(graph->arena, &block->nodes, node);
 }
 
+void block_clear(struct block *block) {
+    block->nodes.items = NULL;
+    block->nodes.count = block->nodes.capacity = 0;
+}
+
 void block_add_phi(struct graph *graph, struct block *block, struct node *phi) {
     phi->block = block;
     ARENA_PUSH(graph->arena, &block->phis, phi);
@@ -137,6 +142,13 @@ void block_remove_predecessor(struct block *block, uint32_t index) {
     uint32_t last = --block->predecessors.count;
     block->predecessors.items[index] = block->predecessors.items[last];
     FOR_EACH_IN (phi, block->phis) phi->inputs[index] = phi->inputs[--phi->input_count];
+}
+
+void block_keep_only_successor(struct block *block, uint32_t index) {
+    block->successors.items[0] = block->successors.items[index];
+    block->successors.count = 1;
+    block->end->op = IR_JUMP;
+    block->end->input_count = 0;
 }
 
 uint32_t block_predecessor_index(const struct block *block, const struct block *predecessor) {

@@ -66,10 +66,14 @@ struct frame_state *state_copy(struct graph *graph, const struct frame_state *st
 
 struct block *block_new(struct graph *graph);
 void block_append(struct graph *graph, struct block *block, struct node *node);
+// Starts its nodes afresh, leaving a copy of the old vector valid.
+void block_clear(struct block *block);
 void block_add_phi(struct graph *graph, struct block *block, struct node *phi);
 void block_link(struct graph *graph, struct block *from, struct block *to);
 // Also drops that edge's input from each phi.
 void block_remove_predecessor(struct block *block, uint32_t index);
+// Ends the block with a jump there. The other successors are left unreachable.
+void block_keep_only_successor(struct block *block, uint32_t index);
 uint32_t block_predecessor_index(const struct block *block, const struct block *predecessor);
 
 struct block *common_dominator(struct block *a, struct block *b);
@@ -116,7 +120,8 @@ ALWAYS_INLINE void state_sweep(const struct graph *graph, struct frame_state *st
 // Redirects every use of a node that has a replacement.
 void graph_resolve(struct graph *graph);
 
-// Drops unreachable blocks, orders the rest, and finds dominators, loops and frequencies.
+// Drops unreachable blocks, joins chains, orders the rest, and finds dominators, loops and
+// frequencies.
 void graph_analyze(struct graph *graph);
 
 void graph_print(const struct graph *graph, struct text *out);

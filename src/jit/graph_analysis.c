@@ -18,6 +18,18 @@ static struct block *successor_in_search_order(const struct block *block, uint32
     return successors[block->successors.count - 1 - index];
 }
 
+static void absorb_sole_successors(struct graph *graph, struct block *block) {
+    while (block->end->op == IR_JUMP) {
+        struct block *next = block->successors.items[0];
+        if (next->predecessors.count > 1 || next->phis.count) return;
+        FOR_EACH_IN (node, next->nodes) block_append(graph, block, node);
+        block_append(graph, block, next->end);
+        block->successors = next->successors;
+        FOR_EACH_IN (successor, block->successors)
+            successor->predecessors.items[block_predecessor_index(successor, next)] = block;
+    }
+}
+
 static void order_in_reverse_postorder(struct graph *graph) {
     uint32_t total = graph->blocks.count, first = total, depth = 0;
     struct visit {
@@ -28,6 +40,7 @@ static void order_in_reverse_postorder(struct graph *graph) {
     stack[depth++] = (struct visit){graph->blocks.items[0], 0};
     while (depth) {
         struct visit *top = &stack[depth - 1];
+        if (top->block->id == UNSEEN) absorb_sole_successors(graph, top->block);
         top->block->id = SEEN;
         if (top->next == top->block->successors.count) {
             graph->blocks.items[--first] = top->block;

@@ -153,6 +153,7 @@ struct node {
         int64_t bits;
         uint32_t object;
         uint32_t slot;
+        struct node *boxed; // for a phi that the builder knows to be a box: what it holds
         enum trap_reason reason;
         enum fence fence;
         struct access access;

@@ -6,8 +6,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +21,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Each intrinsic gives what the interpreter does: first on ordinary arguments, and then on ones that throw. */
 public final class IntrinsicsTest {
@@ -40,6 +49,14 @@ public final class IntrinsicsTest {
         Object object() { return wild && nextInt(4) == 0 ? null : OBJECTS[nextInt(OBJECTS.length)]; }
         Class<?> type() { return wild && nextInt(3) == 0 ? nextBoolean() ? int.class : null : CLASSES[nextInt(CLASSES.length)]; }
         int[] ints(int length) { return ints(length, 0, 2).toArray(); }
+
+        BigInteger big() { return new BigInteger(nextInt(50) == 0 ? 20000 : nextInt(1500), this); }
+
+        byte[] bytes(int length) {
+            byte[] bytes = new byte[length];
+            nextBytes(bytes);
+            return bytes;
+        }
 
         String text(int limit) {
             char[] chars = new char[nextInt(limit)];
@@ -105,6 +122,34 @@ public final class IntrinsicsTest {
             text.getChars(0, text.length(), chars, in.index(5));
             return new String(chars, in.index(5), in.index(30)) + new String(text.getBytes(UTF_8), UTF_8)
                     + Arrays.toString(text.getBytes(ISO_8859_1)) + new StringBuilder("\u03bb").append(text).substring(1);
+        });
+        cases.put("checksums", in -> {
+            byte[] bytes = in.bytes(in.nextInt(300));
+            CRC32 crc = new CRC32();
+            CRC32C castagnoli = new CRC32C();
+            for (Checksum checksum : List.of(crc, castagnoli)) {
+                checksum.update(bytes, in.index(bytes.length / 2), in.index(bytes.length / 2));
+                checksum.update(DIRECT.clear().put(in.bytes(64)).position(in.nextInt(64)));
+            }
+            DIRECT.clear();
+            return List.of(crc.getValue(), castagnoli.getValue());
+        });
+        cases.put("big integers", in -> {
+            BigInteger x = in.big(), y = in.big(), modulus = new BigInteger(in.nextInt(600) + 2, in).setBit(0);
+            return List.of(x.multiply(y), x.pow(2), x.modPow(BigInteger.valueOf(in.nextInt(40)), modulus)).hashCode();
+        });
+        cases.put("cryptography", in -> {
+            try {
+                byte[] bytes = in.bytes(in.nextInt(12) * 16);
+                SecretKeySpec key = new SecretKeySpec(in.bytes(16 + 8 * in.nextInt(3)), "AES");
+                Cipher sealer = Cipher.getInstance("AES/GCM/NoPadding"), opener = Cipher.getInstance("AES/ECB/NoPadding");
+                sealer.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, in.bytes(12)));
+                opener.init(Cipher.DECRYPT_MODE, key);
+                return Arrays.deepHashCode(new byte[][] {sealer.doFinal(bytes), opener.doFinal(bytes),
+                    MessageDigest.getInstance("SHA-1").digest(bytes), MessageDigest.getInstance("SHA-256").digest(bytes)});
+            } catch (GeneralSecurityException e) {
+                throw new AssertionError(e);
+            }
         });
         cases.put("unsafe", in -> {
             byte[] bytes = new byte[24];

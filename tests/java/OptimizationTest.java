@@ -150,6 +150,23 @@ public final class OptimizationTest {
         }
 
         @Graph(node = "NEW", needs = "EliminateAllocations")
+        static int replacesMergedObjects(int n) {
+            Point sum = n % 3 == 0 ? new Point(1, n) : new Point(n, 2);
+            for (int i = 0; i < 9; i++)
+                if ((n >> i & 1) != 0) sum = sum.plus(new Point(i, sum.x()));
+            return sum.y();
+        }
+
+        @Graph(node = "NEW", needs = "EliminateAllocations")
+        static int replacesBoxes(int n) {
+            Integer box = n % 300;
+            return box + 1;
+        }
+
+        @Graph(node = "BRANCH")
+        static int selects(int n) { return (n & 4) == 0 ? n + 1 : n << 2; }
+
+        @Graph(node = "NEW", needs = "EliminateAllocations")
         static int replacesIterators(int n) {
             for (int element : LIST) n += element;
             return n;

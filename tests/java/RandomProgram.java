@@ -143,7 +143,7 @@ final class RandomProgram implements Opcodes {
         store(FSTORE, FLOAT_LOCAL, (float) DOUBLES[below(DOUBLES.length)]);
         for (int local : BOX_LOCALS) {
             newBox();
-            code.visitVarInsn(ASTORE, local);
+            storeBox(local);
         }
         assignArray();
         statements(method % 3 == 0 ? 1 : 3, 1 + below(5));
@@ -196,10 +196,16 @@ final class RandomProgram implements Opcodes {
     }
 
     private void newBox() {
-        String type = BOX_CLASSES[below(BOX_CLASSES.length)];
+        String type = method % 2 == 0 ? BOX : BOX_CLASSES[below(BOX_CLASSES.length)];
         code.visitTypeInsn(NEW, type);
         emit(DUP);
         code.visitMethodInsn(INVOKESPECIAL, type, "<init>", "()V", false);
+    }
+
+    // The cast keeps the local's type fixed, since ASM's frames miss a change at the end of a try block.
+    private void storeBox(int local) {
+        code.visitTypeInsn(CHECKCAST, BOX);
+        code.visitVarInsn(ASTORE, local);
     }
 
     private void box() {
@@ -430,7 +436,7 @@ final class RandomProgram implements Opcodes {
     }
 
     private void simple() {
-        switch (below(19)) {
+        switch (below(21)) {
             case 0, 1, 2, 3 -> {
                 integer(3);
                 code.visitVarInsn(ISTORE, oneOf(INT_LOCALS));
@@ -454,11 +460,11 @@ final class RandomProgram implements Opcodes {
                 emit(bytes ? BASTORE : IASTORE);
             }
             case 9, 10, 11 -> storeField();
-            case 12 -> {
-                if (below(3) == 0) box();
+            case 12, 17, 18 -> {
+                if (below(4) == 0) box();
                 else newBox();
-                if (below(6) == 0) code.visitTypeInsn(CHECKCAST, BOX_CLASSES[2]);
-                code.visitVarInsn(ASTORE, oneOf(BOX_LOCALS));
+                if (below(20) == 0) code.visitTypeInsn(CHECKCAST, BOX_CLASSES[2]);
+                storeBox(oneOf(BOX_LOCALS));
             }
             case 13, 14 -> rarelyEscape();
             case 15 -> assignArray();

@@ -40,6 +40,14 @@ static void shuffle(struct builder *builder, const struct opcode_info *info) {
     builder->scope->stack_count += info->pushes;
 }
 
+// Scripting languages keep integers in doubles, and fmod takes a step for each bit of the quotient.
+static double double_remainder(double a, double b) {
+    if (!(fabs(a) < 0x1p62 && fabs(b) < 0x1p62)) return fmod(a, b);
+    int64_t dividend = (int64_t)a, divisor = (int64_t)b;
+    if ((double)dividend != a || (double)divisor != b || divisor == 0) return fmod(a, b);
+    return copysign((double)(dividend % divisor), a);
+}
+
 static void parse_binary(struct builder *builder, enum opcode opcode, enum op op) {
     struct emitter *emitter = builder->emitter;
     enum ir_type type = result_type_of(opcode);
@@ -50,7 +58,8 @@ static void parse_binary(struct builder *builder, enum opcode opcode, enum op op
     if (opcode == OP_FREM)
         push(builder, call_leaf(builder, C_FUNCTION(fmodf, PURE_FUNCTION), type, NODES(a, b)));
     else if (opcode == OP_DREM)
-        push(builder, call_leaf(builder, C_FUNCTION(fmod, PURE_FUNCTION), type, NODES(a, b)));
+        push(builder,
+             call_leaf(builder, C_FUNCTION(double_remainder, PURE_FUNCTION), type, NODES(a, b)));
     else
         push(builder, emit_binary(emitter, op, a, b));
 }

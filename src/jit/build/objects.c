@@ -50,6 +50,8 @@ struct node *load_field(struct builder *builder, struct node *object, const stru
     struct node *constant = fold_field(builder, object, field);
     if (constant) return constant;
     if (!object) object = mirror_constant(builder, field->holder);
+    if (object->op == IR_PHI && object->boxed && field->holder == object->ref.class)
+        return object->boxed;
     struct node *load = access_new(builder->graph, IR_LOAD, object, NULL, field_access(field));
     if (field->access & ACC_VOLATILE) load->flags |= NODE_ORDERED;
     if (field->traits & FIELD_REFERENT) load->flags |= NODE_WEAK_REFERENT;

@@ -2,15 +2,6 @@
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/kernels.h"
 
-static uint32_t elements_of(enum type type) {
-    return 1u << element_access(type).location;
-}
-
-static struct node *checked_length(struct builder *builder, struct node *array) {
-    require_not_null(builder, array);
-    return length_of(builder, array);
-}
-
 // How many chars fit in a char[], or in a byte[] that holds UTF-16.
 static struct node *char_capacity(struct builder *builder, struct node *array, enum type type) {
     return emit_immediate(builder->emitter, IR_SHR, checked_length(builder, array),

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "jit/intrinsics/crypto_kernels.h"
 #include "runtime/classes.h"
 
 // A row with no handler starts a class.

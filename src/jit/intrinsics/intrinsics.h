@@ -40,6 +40,16 @@ static inline void require_not_null(struct builder *builder, struct node *object
     require(builder, object, IF_NE, emit_null(builder->emitter));
 }
 
+static inline struct node *checked_length(struct builder *builder, struct node *array) {
+    require_not_null(builder, array);
+    return length_of(builder, array);
+}
+
+// As a set of locations.
+static inline uint32_t elements_of(enum type type) {
+    return 1u << element_access(type).location;
+}
+
 // That `count` elements from `index` on lie within `length`.
 void require_range(struct builder *builder, struct node *index, struct node *count,
                    struct node *length);

@@ -53,6 +53,21 @@ INTRINSIC(fma) {
                           NODES(slots[0], slots[2], slots[4])));
 }
 
+// The box is new or from a cache, but holds the value either way, so unboxing need not keep it.
+INTRINSIC(box) {
+    if (!should_inline(builder, call)) return false;
+    struct join boxes = {0};
+    struct invocation inlined = *call;
+    inlined.results = &boxes;
+    parse_inlined(builder, &inlined);
+    struct node *box = join_merge_value(builder, &boxes, IR_REF);
+    if (box->op == IR_PHI) {
+        box->boxed = call->arguments[0];
+        box->ref = (struct ref_type){call->method->holder, .exact = true, .non_null = true};
+    }
+    return give(builder, call, box);
+}
+
 INTRINSIC(check_index) {
     struct node *index = call->arguments[0], *length = second_argument(call);
     require(builder, length, IF_GE, emit_constant(builder->emitter, length->type, 0));

@@ -71,7 +71,7 @@ INTRINSIC(clone) {
     if (type.class && class_is_array(type.class)) {
         copy = allocate_array(builder, type_id_of(builder, original), type.class->element_type,
                               length_of(builder, original));
-        uint32_t writes = 1u << element_access(type.class->element_type).location;
+        uint32_t writes = elements_of(type.class->element_type);
         call_leaf(builder, C_FUNCTION(fill_clone, writes), IR_VOID,
                   NODES(builder->thread, copy, original));
     } else {

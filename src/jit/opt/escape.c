@@ -8,8 +8,8 @@
 #include "runtime/object.h"
 #include "runtime/vm.h"
 
-// Sinking searches the graph for each object that it tries.
-enum { MOST_ROUNDS = 8, MOST_SINKING_ATTEMPTS = 8 };
+// Merging and sinking search the graph for each object that they try.
+enum { MOST_ROUNDS = 8, MOST_ATTEMPTS = 16 };
 
 struct analysis {
     struct graph *graph;
@@ -47,9 +47,8 @@ static bool note_access(struct graph *graph, struct local_object *object, const 
     return true;
 }
 
-// Returns why this use lets the object escape, or NULL.
-static const char *note_use(struct graph *graph, struct local_object *object,
-                            const struct node *user, uint32_t input) {
+const char *note_use(struct graph *graph, struct local_object *object, const struct node *user,
+                     uint32_t input) {
     switch (user->op) {
     case IR_LOAD:
     case IR_STORE:
@@ -103,6 +102,7 @@ static void note_uses_by(struct analysis *analysis, const struct node *user) {
             object->escapes_at = user;
         }
         struct block *block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
+        object->escapes_beyond_phis |= user->op != IR_PHI;
         object->often_escapes |= block->frequency > input->block->frequency / 2;
         ARENA_PUSH(analysis->graph->arena, &object->escapes, block);
     }
@@ -136,11 +136,23 @@ static bool replace_local_objects(const struct analysis *analysis) {
         if (object->escapes.count || count == MOST_REPLACED_OBJECTS) continue;
         if (object->is_locked && !elide_locks(analysis->graph, object->allocation, 0)) continue;
         if (!vm.flags.EliminateAllocations) continue;
-        if (vm.flags.PrintEscapeAnalysis) report(object->allocation, "does not escape", NULL);
+        if (vm.flags.PrintEscapeAnalysis) report(object->allocation, "NoEscape", NULL);
         replaced[count++] = object;
     }
     if (count) replace_by_scalars(analysis->graph, replaced, count);
     return count;
+}
+
+static bool replace_a_web(const struct analysis *analysis, int *attempts_left) {
+    FOR_EACH_IN (object, analysis->objects) {
+        if (!object->escapes.count || object->escapes_beyond_phis) continue;
+        if (!vm.flags.EliminateAllocations || (*attempts_left)-- <= 0) break;
+        if (!replace_merged_objects(analysis->graph, object->allocation)) continue;
+        if (vm.flags.PrintEscapeAnalysis)
+            report(object->allocation, "NoEscape, like those that it is merged with", NULL);
+        return true;
+    }
+    return false;
 }
 
 // One at a time, since a copy is a new use of whatever the object holds.
@@ -150,7 +162,7 @@ static bool sink_an_object(const struct analysis *analysis, int *attempts_left) 
         if (!vm.flags.EliminateAllocations || (*attempts_left)-- <= 0) break;
         if (!sink_allocation(analysis->graph, object)) continue;
         if (vm.flags.PrintEscapeAnalysis)
-            report(object->allocation, "is made only where it escapes", object->escapes_at);
+            report(object->allocation, "NoEscape but on rare paths, as", object->escapes_at);
         return true;
     }
     return false;
@@ -161,10 +173,12 @@ static void report_remaining(struct graph *graph) {
     FOR_EACH_IN (block, graph->blocks)
         FOR_EACH_IN (node, block->nodes)
             if (is_allocation(node) && !is_replaceable(node))
-                report(node, "is too long, or of unknown length or class", NULL);
+                report(node, "not analyzed: too long, or of unknown length or class", NULL);
     FOR_EACH_IN (object, analysis.objects) {
         if (!object->escapes.count) continue;
-        AUTO_FREE char *verdict = xformat("escapes, %s", object->reason);
+        bool is_call = object->escapes_at->op >= IR_CALL && object->escapes_at->op <= IR_CALL_LEAF;
+        AUTO_FREE char *verdict =
+            xformat("%s: %s", is_call ? "ArgEscape" : "GlobalEscape", object->reason);
         report(object->allocation, verdict, object->escapes_at);
     }
 }
@@ -180,13 +194,14 @@ static void remove_checkpoints(struct graph *graph) {
 
 void remove_allocations(struct compilation *compilation) {
     struct graph *graph = &compilation->graph;
-    for (int rounds = 0, sinking_attempts = MOST_SINKING_ATTEMPTS; rounds < MOST_ROUNDS;) {
+    remove_dead_code(compilation);
+    for (int rounds = 0, attempts_left = MOST_ATTEMPTS; rounds < MOST_ROUNDS;) {
         struct analysis analysis = analyze(graph);
-        if (replace_local_objects(&analysis)) {
+        if (replace_local_objects(&analysis) || replace_a_web(&analysis, &attempts_left)) {
             simplify(compilation);
             remove_dead_code(compilation);
             rounds++;
-        } else if (!sink_an_object(&analysis, &sinking_attempts)) {
+        } else if (!sink_an_object(&analysis, &attempts_left)) {
             break;
         }
     }

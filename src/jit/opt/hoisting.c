@@ -15,7 +15,8 @@ struct hoister {
     const struct loop *loop;
     bool moves_guards;
     bool test_stayed;
-    uint64_t *tested; // by node id: what the tests that stayed are about
+    uint64_t *unchanging; // by node id: pure nodes that stayed, though their values are invariant
+    uint64_t *tested;     // by node id: what the tests that stayed are about
 };
 
 static bool has_invariant_inputs(const struct loop *loop, const struct node *node) {
@@ -33,9 +34,14 @@ static void note_tested(struct hoister *hoister, const struct node *node, int de
 }
 
 static void note_staying(struct hoister *hoister, const struct node *node) {
-    if ((node->op != IR_GUARD && node->op != IR_BRANCH) ||
-        !has_invariant_inputs(hoister->loop, node))
-        return;
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        const struct node *input = node->inputs[i];
+        if (input && !is_invariant(hoister->loop, input) &&
+            !bitmap_test(hoister->unchanging, input->id))
+            return;
+    }
+    if (node_is_pure(node)) bitmap_set(hoister->unchanging, node->id);
+    if (node->op != IR_GUARD && node->op != IR_BRANCH) return;
     hoister->test_stayed = true;
     note_tested(hoister, node->inputs[0], CLASS_TEST_DEPTH);
     note_tested(hoister, node->inputs[1], CLASS_TEST_DEPTH);
@@ -87,8 +93,10 @@ static void hoist_from(struct hoister *hoister, struct block *block) {
 }
 
 void hoist_invariants(struct graph *graph, const struct loop *loop, bool may_predicate) {
-    AUTO_FREE uint64_t *tested = xcalloc(bitmap_words(graph->node_count), sizeof *tested);
-    struct hoister hoister = {graph, loop, may_predicate, false, tested};
+    size_t words = bitmap_words(graph->node_count);
+    AUTO_FREE uint64_t *sets = xcalloc(2 * words, sizeof *sets);
+    struct hoister hoister = {graph, loop, may_predicate, .unchanging = sets,
+                              .tested = sets + words};
     for (uint32_t id = loop->header->id; id < loop->end; id++)
         hoist_from(&hoister, graph->blocks.items[id]);
 }

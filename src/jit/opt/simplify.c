@@ -79,13 +79,6 @@ static bool enter(struct simplifier *simplifier, struct block *block) {
     return true;
 }
 
-static void keep_only_successor(struct block *block, uint32_t index) {
-    block->successors.items[0] = block->successors.items[index];
-    block->successors.count = 1;
-    block->end->op = IR_JUMP;
-    block->end->input_count = 0;
-}
-
 // The edges move to a block that nothing reaches, where they are dropped like any others.
 static void drop_successors(struct graph *graph, struct block *block) {
     struct block *unreached = block_new(graph);
@@ -101,7 +94,8 @@ static void simplify_end(struct emitter *emitter, struct block *block) {
         struct test test = node_test(end);
         enum answer answer = decide(emitter, &test);
         node_set_test(end, test);
-        if (answer != ANSWER_UNKNOWN) keep_only_successor(block, answer == ANSWER_YES ? 0 : 1);
+        if (answer != ANSWER_UNKNOWN)
+            block_keep_only_successor(block, answer == ANSWER_YES ? 0 : 1);
     } else if (end->op == IR_SWITCH && is_constant(end->inputs[0])) {
         uint32_t successor = 0;
         for (uint32_t i = 0; i < end->cases->count; i++) {
@@ -109,7 +103,7 @@ static void simplify_end(struct emitter *emitter, struct block *block) {
             if (range->low <= end->inputs[0]->bits && end->inputs[0]->bits <= range->high)
                 successor = range->successor;
         }
-        keep_only_successor(block, successor);
+        block_keep_only_successor(block, successor);
     }
 }
 

@@ -3,60 +3,7 @@
 // Each such path gets a copy of the object at a checkpoint, and uses the copy from then on. The
 // original is then local, and goes the way of any other. This is right only if nothing uses the
 // original once a copy has been made.
-#include "base/bitmap.h"
 #include "jit/opt/escape.h"
-
-struct search {
-    const struct node *wanted;
-    bool found;
-};
-
-static void search_value(struct node **value, void *context) {
-    struct search *search = context;
-    search->found |= *value == search->wanted;
-}
-
-static bool state_mentions(struct frame_state *state, const struct node *object) {
-    struct search search = {object, false};
-    for (; state; state = state->caller) state_visit_values(state, search_value, &search);
-    return search.found;
-}
-
-static bool node_mentions(const struct node *node, const struct node *object) {
-    for (uint32_t i = 0; i < node->input_count; i++)
-        if (node->inputs[i] == object) return true;
-    return state_mentions(node->state, object);
-}
-
-// A phi's input is used at the end of its predecessor.
-static bool block_mentions(const struct block *block, const struct node *object) {
-    FOR_EACH_IN (node, block->nodes)
-        if (node_mentions(node, object)) return true;
-    FOR_EACH_IN (successor, block->successors)
-        FOR_EACH_IN (phi, successor->phis)
-            if (phi->inputs[block_predecessor_index(successor, block)] == object) return true;
-    return node_mentions(block->end, object) || state_mentions(block->entry_state, object);
-}
-
-// Whether every use that can follow the start of `first` is on a path that `first` dominates, and
-// that does not come through it twice.
-static bool owns_later_uses(const struct graph *graph, struct block *first,
-                            const struct node *object) {
-    AUTO_ARENA scratch = {0};
-    uint64_t *seen = ARENA_NEW(&scratch, uint64_t, bitmap_words(graph->blocks.count));
-    VECTOR(struct block *) pending = {0};
-    ARENA_PUSH(&scratch, &pending, first);
-    while (pending.count) {
-        const struct block *block = VECTOR_POP(&pending);
-        FOR_EACH_IN (next, block->successors) {
-            if (next == object->block || bitmap_test_and_set(seen, next->id)) continue;
-            if (next == first || (!block_dominates(first, next) && block_mentions(next, object)))
-                return false;
-            ARENA_PUSH(&scratch, &pending, next);
-        }
-    }
-    return true;
-}
 
 static bool starts_with_checkpoint(const struct block *block) {
     return block->nodes.count && block->nodes.items[0]->op == IR_CHECKPOINT;
@@ -69,7 +16,7 @@ static struct block *find_place(const struct graph *graph, struct block *escape,
     struct block *earlier = find_place(graph, escape->dominator, object);
     if (earlier) return earlier;
     return starts_with_checkpoint(escape) && escape->frequency <= object->block->frequency / 2 &&
-                   owns_later_uses(graph, escape, object)
+                   !is_used_beyond(graph, object, escape, escape)
                ? escape
                : NULL;
 }
@@ -123,8 +70,7 @@ static void copy_at(struct graph *graph, struct block *place, const struct local
             rename_in_block(graph, graph->blocks.items[id], &(struct renaming){original, copy});
 
     __auto_type rest = place->nodes;
-    place->nodes.items = NULL;
-    place->nodes.count = place->nodes.capacity = 0;
+    block_clear(place);
     block_append(graph, place, copy);
     for (uint32_t i = 0; i < object->fields.count; i++) {
         struct node *load = access_new(graph, IR_LOAD, original, NULL, object->fields.items[i]);
