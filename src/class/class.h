@@ -112,6 +112,7 @@ enum method_trait {
     METHOD_SCOPED = 1 << 6,
     METHOD_RESERVED_STACK = 1 << 7,
     METHOD_INJECTED_PROFILE = 1 << 8,
+    METHOD_INJECTED = 1 << 9, // added by the VM, and hidden from reflection
 };
 
 enum { NO_VTABLE_INDEX = -1 };

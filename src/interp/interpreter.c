@@ -498,8 +498,8 @@ loop_event: // at the target of a backward branch
         const struct call_site *site = SITE(call_site);
         arguments = sp - site->argument_slots;
         NULL_CHECK(arguments->ref);
-        CHECK_IMPLEMENTS(instance_of(arguments->ref, site->special->receiver_check),
-                         site->special->receiver_check);
+        if (UNLIKELY(!instance_of(arguments->ref, site->special->receiver_check)))
+            THROW(throw_wrong_receiver(thread, frame, arguments->ref, site->special->receiver_check));
         if (site->dispatch == DISPATCH_VIRTUAL) goto op_CALL_VIRTUAL;
         goto op_CALL_DIRECT;
     }

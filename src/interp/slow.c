@@ -2,7 +2,7 @@
 
 #include "base/bitmap.h"
 #include "runtime/classes.h"
-#include "runtime/exception.h"
+#include "runtime/linkage_error.h"
 #include "runtime/monitor.h"
 
 enum entry frame_enter(struct thread *thread, struct frame *frame) {
@@ -132,4 +132,14 @@ union slot *shuffle_operands(union slot *top, const struct opcode_info *shuffle)
     for (unsigned i = 0; i < shuffle->pops; i++) operands[i] = top[i];
     for (unsigned i = 0; i < shuffle->pushes; i++) *top++ = operands[shuffle->results[i] - '0'];
     return top;
+}
+
+void throw_wrong_receiver(struct thread *thread, const struct frame *frame,
+                          const struct object *receiver, const struct class *interface) {
+    if (frame->method->code[frame_bci(frame)] == OP_INVOKESPECIAL)
+        THROW_ERROR(thread, IllegalAccessError,
+                    "Receiver class %s must be the current class or a subtype of interface %s",
+                    NAME(class_of(receiver)), NAME(interface));
+    else
+        throw_not_implementor(thread, class_of(receiver), interface);
 }

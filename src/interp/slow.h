@@ -30,6 +30,10 @@ union slot *allocate_multi_array(struct thread *thread, struct frame *frame);
 // A wide load, store or iinc, or OP_STORE_TRACKING.
 union slot *access_local(struct frame *frame);
 
+// For a call that fails its target's receiver_check.
+COLD void throw_wrong_receiver(struct thread *thread, const struct frame *frame,
+                               const struct object *receiver, const struct class *interface);
+
 // Needs no frame. Returns the new top.
 union slot *shuffle_operands(union slot *top, const struct opcode_info *shuffle);
 

@@ -100,6 +100,10 @@ bool wrappers_load(struct thread *thread) {
     return true;
 }
 
+const struct class *wrapper_class(enum type type) {
+    return type <= TYPE_LONG ? wrappers[type].class : NULL;
+}
+
 struct object *box(struct thread *thread, enum type type, union slot value) {
     if (type == TYPE_REFERENCE) return value.ref;
     if (type == TYPE_VOID) return NULL;

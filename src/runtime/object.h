@@ -63,5 +63,7 @@ void array_copy(struct thread *thread, struct object *from, int32_t from_index, 
 struct object *box(struct thread *thread, enum type type, union slot value);
 // Returns the wrapper's primitive type, or TYPE_REFERENCE if `object` is null or not a wrapper.
 enum type unbox(struct object *object, union slot *value);
-// Called at boot, before either of the above.
+// NULL for a type that has none.
+const struct class *wrapper_class(enum type type);
+// Called at boot, before any of these three.
 bool wrappers_load(struct thread *thread);

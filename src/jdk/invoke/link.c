@@ -5,6 +5,7 @@
 // the library has no need of copyOutBootstrapArguments.
 #include "runtime/method_handle.h"
 
+#include "jdk/invoke/direct_link.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/invoke/method_type.h"
 #include "jdk/invoke/natives.h"
@@ -14,8 +15,10 @@
 #include "runtime/exception.h"
 #include "runtime/known.h"
 #include "runtime/string.h"
+#include "runtime/vm.h"
 
 #define OBJECT "Ljava/lang/Object;"
+#define METHOD_TYPE "Ljava/lang/invoke/MethodType;"
 #define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
 // The caller, an index, the bootstrap method, a name, a type and the static arguments.
 #define BOOTSTRAP_PARAMETERS OBJECT "I" OBJECT OBJECT OBJECT OBJECT
@@ -143,12 +146,40 @@ static void wrap_bootstrap_failure(struct thread *thread) {
         throw_wrapping(thread, JAVA_LANG(BootstrapMethodError), NULL);
 }
 
+#define BOOTSTRAP_START "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;" METHOD_TYPE
+#define BOOTSTRAP_END ")Ljava/lang/invoke/CallSite;"
+
+// As direct_link.h says. Only the JDK's loaders can define the classes that are named here.
+static bool link_directly(struct thread *thread, struct class *from, unsigned index,
+                          struct call_target *target) {
+    struct member_reference site = constant_member(from, index);
+    const uint8_t *entry = constant_bootstrap(from, site.class_index);
+    const uint8_t *handle = constant_data(from, read_u2(entry));
+    if (!vm.flags.DirectLinking || handle[0] != HANDLE_INVOKE_STATIC ||
+        constant_tag(from, read_u2(handle + 1)) != CONSTANT_METHOD)
+        return false;
+    struct member_reference method = constant_member(from, read_u2(handle + 1));
+    const struct symbol *class_name = constant_symbol(from, method.class_index);
+    struct dynamic_call call = {from, site, {entry + 4, read_u2(entry + 2)}};
+    if (class_name == SYMBOL("java/lang/invoke/LambdaMetafactory") &&
+        method.name == SYMBOL("metafactory") &&
+        method.descriptor == SYMBOL(BOOTSTRAP_START METHOD_TYPE
+                                    "Ljava/lang/invoke/MethodHandle;" METHOD_TYPE BOOTSTRAP_END))
+        return link_lambda(thread, &call, target);
+    if (class_name == SYMBOL("java/lang/invoke/StringConcatFactory") &&
+        method.name == SYMBOL("makeConcatWithConstants") &&
+        method.descriptor == SYMBOL(BOOTSTRAP_START "Ljava/lang/String;[" OBJECT BOOTSTRAP_END))
+        return link_concatenation(thread, &call, target);
+    return false;
+}
+
 bool link_invoke_dynamic(struct thread *thread, struct class *from, unsigned index,
                          struct call_target *target) {
     HANDLE_SCOPE(thread);
     struct bootstrap bootstrap;
     struct handle *appendix_box;
-    if (resolve_bootstrap(thread, from, index, &bootstrap) &&
+    if (link_directly(thread, from, index, target)) return true;
+    if (!thread->exception && resolve_bootstrap(thread, from, index, &bootstrap) &&
         hold(thread, &appendix_box, new_array_of(thread, core_classes.object, 1))) {
         union slot adapter =
             CALL(thread, link_call_site(thread), BOOTSTRAP_SLOTS(from, index, bootstrap),
@@ -187,24 +218,31 @@ static bool check_reference_tag(struct thread *thread, const struct class *from,
     return false;
 }
 
-static struct object *handle_constant(struct thread *thread, struct class *from, unsigned index) {
+struct resolved_member resolve_handle_member(struct thread *thread, struct class *from,
+                                             unsigned index, struct member_query *query) {
     const uint8_t *entry = constant_data(from, index);
-    enum handle_kind kind = entry[0];
     unsigned member_index = read_u2(entry + 1);
     struct member_reference member = constant_member(from, member_index);
-    struct member_query query = {.class = resolve_class(thread, from, member.class_index),
-                                 .name = member.name,
-                                 .descriptor = member.descriptor,
-                                 .from = from};
-    if (!query.class || !check_reference_tag(thread, from, member_index, &query)) return NULL;
+    *query = (struct member_query){.class = resolve_class(thread, from, member.class_index),
+                                   .name = member.name,
+                                   .descriptor = member.descriptor,
+                                   .from = from};
+    if (!query->class || !check_reference_tag(thread, from, member_index, query))
+        return (struct resolved_member){0};
+    return resolve_reference(thread, entry[0], *query);
+}
+
+static struct object *handle_constant(struct thread *thread, struct class *from, unsigned index) {
+    enum handle_kind kind = constant_data(from, index)[0];
     // The library resolves the member again, but a failure must give the instruction's error, and
     // before any class of the descriptor is loaded.
-    resolve_reference(thread, kind, query);
+    struct member_query query;
+    resolve_handle_member(thread, from, index, &query);
 
     HANDLE_SCOPE(thread);
     struct handle *name, *type;
-    if (thread->exception || !hold(thread, &name, string_intern_symbol(thread, member.name)) ||
-        !hold(thread, &type, type_of_symbol(thread, from, member.descriptor)))
+    if (thread->exception || !hold(thread, &name, string_intern_symbol(thread, query.name)) ||
+        !hold(thread, &type, type_of_symbol(thread, from, query.descriptor)))
         return NULL;
     union slot handle =
         CALL(thread, link_handle_constant(thread), ref_slot(class_mirror(from)), int_slot(kind),

@@ -20,5 +20,9 @@ struct resolved_member {
 struct resolved_member resolve_reference(struct thread *thread, enum handle_kind kind,
                                          struct member_query query);
 
+// The same for a MethodHandle constant, whose names it leaves in `query`.
+struct resolved_member resolve_handle_member(struct thread *thread, struct class *from,
+                                             unsigned index, struct member_query *query);
+
 // Makes a MemberName name a method, as its own class would call it. Reaches no safepoint.
 void member_name_set_method(struct object *member_name, struct method *method);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "jdk/invoke/class_writer.h"
 #include "jdk/invoke/natives.h"
 #include "jdk/reflect/values.h"
 #include "runtime/access.h"
@@ -22,38 +23,35 @@ static struct class *require_accessible(struct thread *thread, struct class *fro
     return class && check_class_access(thread, from, class) ? class : NULL;
 }
 
+bool resolve_signature(struct thread *thread, struct class *from, const struct symbol *descriptor,
+                       struct signature *signature) {
+    signature->count = 0;
+    FOR_EACH_PARAMETER(at, descriptor)
+    if (!(signature->parameters[signature->count++] = require_accessible(thread, from, at)))
+        return false;
+    signature->result = require_accessible(thread, from, descriptor_result(descriptor));
+    return signature->result;
+}
+
 struct object *type_of_symbol(struct thread *thread, struct class *from,
                               const struct symbol *descriptor) {
     if (descriptor->text[0] != '(')
         return mirror_or_null(require_accessible(thread, from, descriptor->text));
 
     HANDLE_SCOPE(thread);
-    struct handle *parameters = handle_new(thread, parameter_mirrors(thread, from, descriptor));
+    struct signature signature;
+    if (!resolve_signature(thread, from, descriptor, &signature)) return NULL;
+    struct handle *parameters =
+        handle_new(thread, new_class_array(thread, signature.parameters, signature.count));
     if (!deref(parameters)) return NULL;
-    for (int32_t i = 0; i < array_length(deref(parameters)); i++)
-        if (!check_class_access(thread, from, mirror_class(ref_element(deref(parameters), i))))
-            return NULL;
-    const struct class *result = require_accessible(thread, from, descriptor_result(descriptor));
-    if (!result) return NULL;
-    union slot type = CALL(thread, find_method_type(thread), ref_slot(class_mirror(result)),
-                           ref_slot(deref(parameters)));
+    union slot type = CALL(thread, find_method_type(thread),
+                           ref_slot(class_mirror(signature.result)), ref_slot(deref(parameters)));
     return thread->exception ? NULL : type.ref;
 }
 
 static void append_descriptor(struct text *text, struct object *mirror) {
-    static const char letters[TYPE_LIMIT] = {
-        [TYPE_BOOLEAN] = 'Z', [TYPE_CHAR] = 'C', [TYPE_FLOAT] = 'F',
-        [TYPE_DOUBLE] = 'D',  [TYPE_BYTE] = 'B', [TYPE_SHORT] = 'S',
-        [TYPE_INT] = 'I',     [TYPE_LONG] = 'J', [TYPE_VOID] = 'V',
-    };
-    const struct class *class = mirror_class(mirror);
-    if (class_is_primitive(class)) {
-        text_append_char(text, letters[class->element_type]);
-        return;
-    }
-    if (!class_is_array(class)) text_append_char(text, 'L');
-    text_append_bytes(text, class->name->text, class->name->length);
-    if (!class_is_array(class)) text_append_char(text, ';');
+    AUTO_FREE char *descriptor = class_descriptor(mirror_class(mirror));
+    text_append(text, descriptor);
 }
 
 static const struct symbol *acquire_if_short(const char *text, size_t length) {

@@ -12,3 +12,14 @@ struct object *type_of_symbol(struct thread *thread, struct class *from,
 // safepoint. `type` is a MethodType, a Class, or the descriptor itself as a String.
 const struct symbol *descriptor_of_type(struct object *type);
 const struct symbol *symbol_of_string(struct object *string);
+
+// The classes of a method descriptor, with room for a receiver.
+struct signature {
+    struct class *result;
+    unsigned count;
+    struct class *parameters[UINT8_MAX + 1];
+};
+
+// Loads them and checks access, as resolving a MethodType does.
+bool resolve_signature(struct thread *thread, struct class *from, const struct symbol *descriptor,
+                       struct signature *signature);

@@ -185,7 +185,8 @@ JVM_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *env, jclass of, jbool
 }
 
 static bool method_is_listed(const struct method *method, bool constructors, bool public_only) {
-    if (public_only && !(method->access & ACC_PUBLIC)) return false;
+    if ((method->traits & METHOD_INJECTED) || (public_only && !(method->access & ACC_PUBLIC)))
+        return false;
     return constructors ? method->name == SYMBOL("<init>") : !method_is_initializer(method);
 }
 
