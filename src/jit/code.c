@@ -22,7 +22,9 @@ struct compiled_code *all_code;
 
 static size_t newly_retired_bytes;
 
+// The interpreter calls `entry` whenever `compiled` is set, so that must never be the bridge back.
 static void set_method_code(struct method *method, struct compiled_code *code) {
+    STORE_RELEASE(&method->compiled, NULL);
     STORE_RELEASE(&method->entry, code ? code->entry : interpreter_bridge);
     STORE_RELEASE(&method->compiled, code);
 }

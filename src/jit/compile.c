@@ -144,8 +144,9 @@ enum compile_outcome compile_method(struct thread *thread, struct method *method
                                       .method = method,
                                       .osr_bci = osr_bci,
                                       .failures = LOAD_RELAXED(&jit_method_of(method)->failures)};
-    enum compile_outcome outcome = run_pipeline(&compilation, ++last_id);
-    if (compilation.failure) code_log_skipped(&compilation, last_id, compilation.failure);
+    uint32_t id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
+    enum compile_outcome outcome = run_pipeline(&compilation, id);
+    if (compilation.failure) code_log_skipped(&compilation, id, compilation.failure);
     arena_free(&compilation.arena);
     jit_count(outcome == COMPILE_INSTALLED ? &jit_counts.compiles : &jit_counts.bailouts, 1);
     jit_count(&jit_counts.total_ns, (uint64_t)(os_monotonic_ns() - start_ns));

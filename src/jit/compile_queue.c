@@ -1,5 +1,6 @@
 #include "jit/compile_queue.h"
 
+#include "base/os.h"
 #include "class/loader.h"
 #include "jit/code.h"
 #include "jit/compile.h"
@@ -7,7 +8,7 @@
 #include "runtime/classes.h"
 #include "runtime/vm.h"
 
-enum { COMPILER_STACK_BYTES = 8 * 1024 * 1024 };
+enum { COMPILER_STACK_BYTES = 8 * 1024 * 1024, BACKLOG_PER_THREAD = 16, MOST_DEFAULT_THREADS = 4 };
 
 struct request {
     struct method *method;
@@ -19,7 +20,7 @@ struct request {
 static VECTOR(struct request) requests;
 static pthread_cond_t request_added = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t request_finished = PTHREAD_COND_INITIALIZER;
-static bool thread_started;
+static uint32_t thread_count;
 
 static bool *queued_flag(struct request request) {
     return request.osr_bci == NORMAL_ENTRY ? &request.state->queued : &request.state->loop_queued;
@@ -80,13 +81,24 @@ static void await_outcome(struct thread *thread, struct request request) {
     thread_leave_safe(thread);
 }
 
-// If the OS refuses a thread, the request is dropped, and the method's next report tries again.
+static uint32_t most_threads(void) {
+    static int processors;
+    if (vm.flags.CICompilerCount) return (uint32_t)vm.flags.CICompilerCount;
+    if (!processors)
+        processors =
+            vm.flags.ActiveProcessorCount > 0 ? vm.flags.ActiveProcessorCount : os_cpu_count();
+    return (uint32_t)MIN(processors / 2, MOST_DEFAULT_THREADS);
+}
+
+// Threads start as the backlog grows. If the OS refuses the first, the request is dropped, and the
+// method's next report tries again.
 static void enqueue(struct request request) {
     pthread_mutex_lock(&jit_lock);
-    if (!thread_started)
-        thread_started = thread_start_internal("Compiler", COMPILER_STACK_BYTES, run_compiler);
+    if (!thread_count ||
+        (requests.count >= thread_count * BACKLOG_PER_THREAD && thread_count < most_threads()))
+        thread_count += thread_start_internal("Compiler", COMPILER_STACK_BYTES, run_compiler);
     bool has_code = request.osr_bci == NORMAL_ENTRY && request.method->compiled;
-    if (thread_started && !*queued_flag(request) && !has_code) {
+    if (thread_count && !*queued_flag(request) && !has_code) {
         STORE_RELAXED(queued_flag(request), true);
         VECTOR_PUSH(&requests, request);
         pthread_cond_signal(&request_added);

@@ -1,4 +1,4 @@
-// compile_queue.h: methods that wait for the compiler's thread, which takes the hottest first.
+// compile_queue.h: methods that wait for the compiler's threads, which take the hottest first.
 #pragma once
 
 #include "runtime/compiled.h"

@@ -26,7 +26,7 @@ bool compiled_frame_first(UNUSED const struct thread *thread, void *compiled_exi
     const void **return_address = compiled_exit;
     struct compiled_code *code = code_cache_owner(&code_cache, *return_address);
     if (!code) return false;
-    *frame = (struct compiled_frame){code, *return_address, (char *)(return_address + 1)};
+    *frame = (struct compiled_frame){code, *return_address, (char *)(return_address + 1), 0};
     if (UNLIKELY(compiled_frame_is_hooked(frame))) frame->pc = *original_pc_slot(frame);
     return true;
 }
@@ -91,10 +91,12 @@ static bool find_scope(const struct compiled_frame *frame, unsigned depth, struc
     return false;
 }
 
-bool compiled_frame_scope(const struct compiled_frame *frame, unsigned depth,
-                          struct method **method, int *bci) {
-    struct scope scope;
-    if (!find_scope(frame, depth, &scope)) return false;
+bool compiled_frame_scope(struct compiled_frame *frame, unsigned depth, struct method **method,
+                          int *bci) {
+    if (!depth) frame->scope = compiled_frame_site(frame)->scope;
+    if (!frame->scope) return false;
+    struct scope scope = read_scope(frame->code->data + frame->scope);
+    frame->scope = scope.caller;
     *method = scope.method;
     *bci = (int)scope.bci;
     return true;

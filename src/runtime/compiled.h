@@ -37,6 +37,7 @@ struct compiled_frame {
     struct compiled_code *code;
     const void *pc;
     char *sp;
+    uint32_t scope; // where compiled_frame_scope has got to
 };
 
 // Find the innermost frame of a run, and a frame's caller. False when the run has no more.
@@ -45,9 +46,9 @@ bool compiled_frame_first(const struct thread *thread, void *compiled_exit,
 bool compiled_frame_next(const struct thread *thread, struct compiled_frame *frame);
 // Also keeps alive the classes of the frame's code.
 void compiled_frame_visit_roots(const struct compiled_frame *frame, struct root_visitor *visitor);
-// The frame's methods, from the innermost at depth 0. False past the outermost.
-bool compiled_frame_scope(const struct compiled_frame *frame, unsigned depth,
-                          struct method **method, int *bci);
+// The frame's methods, each in turn from the innermost at depth 0. False past the outermost.
+bool compiled_frame_scope(struct compiled_frame *frame, unsigned depth, struct method **method,
+                          int *bci);
 struct object *compiled_frame_local(const struct compiled_frame *frame, unsigned depth,
                                     unsigned local);
 

@@ -214,8 +214,10 @@ static void leave_by_jump(struct lowering *lowering, struct planned_block *to) {
 void leave_block(struct lowering *lowering) {
     const struct block *block = lowering->block->block;
     if (block->end->op == IR_JUMP) {
-        leave_by_jump(lowering, successor_of(lowering, 0));
-        return;
+        struct planned_block *to = successor_of(lowering, 0);
+        if (to->block->predecessors.count > 1 || to->block->phis.count)
+            return leave_by_jump(lowering, to);
+        asm_jump(&lowering->as, CC_ALWAYS, to->label);
     }
     FOR_EACH_IN (successor, block->successors) {
         struct planned_block *plan = plan_of(lowering, successor);

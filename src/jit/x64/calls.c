@@ -45,11 +45,48 @@ static void receive(struct lowering *lowering, const struct node *node, enum reg
     if (node->type == IR_I32) asm_load(&lowering->as, W32, from, in_register(from));
 }
 
-static void select_virtual(struct assembler *as, const struct method *method) {
+// Leaves the receiver's entry of a table that is indexed by type id in rax.
+static void look_up_receiver(struct assembler *as, const void *table) {
     load_type_id(as, RAX, argument_register(0));
-    asm_load_pointer(as, SCRATCH, type_vtables);
+    asm_load_pointer(as, SCRATCH, table);
     asm_load(as, W64, RAX, at_index(SCRATCH, RAX, 3, 0));
-    asm_load(as, W64, METHOD_REGISTER, at(RAX, method->vtable_index * (int32_t)sizeof method));
+}
+
+static void select_method(struct assembler *as, enum reg methods, const struct method *declared) {
+    asm_load(as, W64, METHOD_REGISTER,
+             at(methods, declared->vtable_index * (int32_t)sizeof declared));
+}
+
+static void call_selected(struct lowering *lowering, const struct node *node) {
+    asm_unary(&lowering->as, X_CALL, W32, AT_FIELD(METHOD_REGISTER, struct method, entry));
+    record_site(lowering, node, 0);
+}
+
+static void call_through_interface_stub(struct lowering *lowering, const struct node *node) {
+    asm_load_pointer(&lowering->as, METHOD_REGISTER, node->call->method);
+    asm_call_address(&lowering->as, stubs.call_interface);
+    record_site(lowering, node, 0);
+}
+
+// A call that is not rare probes the table itself, and so has its own branch to be predicted.
+static void call_interface(struct lowering *lowering, const struct node *node) {
+    struct assembler *as = &lowering->as;
+    if (lowering->block->deferred) return call_through_interface_stub(lowering, node);
+    const struct method *method = node->call->method;
+    struct label collided = asm_new_label(as);
+    look_up_receiver(as, type_classes);
+    probe_interface_table(as, RAX, method->holder);
+    asm_load_pointer(as, RAX, method->holder);
+    asm_alu(as, ALU_CMP, W64, AT_FIELD(SCRATCH, struct interface_entry, interface),
+            in_register(RAX));
+    asm_jump(as, CC_NOT_EQUAL, collided);
+    asm_load(as, W64, RAX, AT_FIELD(SCRATCH, struct interface_entry, methods));
+    select_method(as, RAX, method);
+    call_selected(lowering, node);
+    struct label returned = asm_here(as);
+    begin_slow_path(lowering, collided);
+    call_through_interface_stub(lowering, node);
+    end_slow_path(lowering, returned);
 }
 
 void generate_call(struct lowering *lowering, const struct node *node) {
@@ -73,16 +110,18 @@ void generate_call(struct lowering *lowering, const struct node *node) {
                "a runtime call returns the bits of a floating-point value");
         asm_load_pointer(as, SCRATCH, node->call->function);
         asm_call_address(as, stubs.call_runtime);
+        record_site(lowering, node, 0);
     } else if (node->op == IR_CALL_INTERFACE) {
-        asm_load_pointer(as, METHOD_REGISTER, node->call->method);
-        asm_call_address(as, stubs.call_interface);
+        call_interface(lowering, node);
     } else {
         if (node->op == IR_CALL) asm_load_pointer(as, METHOD_REGISTER, node->call->method);
-        if (node->op == IR_CALL_VIRTUAL) select_virtual(as, node->call->method);
-        asm_unary(as, X_CALL, W32, AT_FIELD(METHOD_REGISTER, struct method, entry));
+        if (node->op == IR_CALL_VIRTUAL) {
+            look_up_receiver(as, type_vtables);
+            select_method(as, RAX, node->call->method);
+        }
+        call_selected(lowering, node);
     }
     lowering->calls_java = true;
-    record_site(lowering, node, 0);
     receive(lowering, node, RESULT_REGISTER);
 }
 

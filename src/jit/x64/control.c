@@ -243,10 +243,25 @@ static void search_cases(const struct switch_code *code, const struct switch_cas
     }
 }
 
+// A case that is taken more often than not gets a test of its own, ahead of the search.
+static void test_dominant_case(const struct switch_code *code, const struct switch_cases *cases) {
+    const struct switch_case *dominant = NULL;
+    for (uint32_t i = 0; i < cases->count; i++) {
+        const struct block *target = successor_of(code->lowering, cases->items[i].successor)->block;
+        if (2 * target->frequency <= code->lowering->block->block->frequency) continue;
+        // The profile does not say which of a target's ranges it is.
+        if (dominant) return;
+        dominant = &cases->items[i];
+    }
+    if (dominant && (dominant != cases->items || cases->count > MOST_LINEAR_CASES))
+        test_case(code, dominant);
+}
+
 void generate_switch(struct lowering *lowering, const struct node *node) {
     const struct switch_cases *cases = node->cases;
     struct switch_code code = {lowering, use_register(lowering, node->inputs[0]), NO_REGISTER,
                                successor_of(lowering, 0)->label};
     if (cases->count >= FEWEST_TABLE_CASES) code.temporary = take_temporary(lowering, IR_I64);
+    if (cases->count > 1) test_dominant_case(&code, cases);
     search_cases(&code, cases->items, cases->count);
 }

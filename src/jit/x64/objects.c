@@ -103,9 +103,7 @@ void generate_is_subtype(struct lowering *lowering, const struct node *node) {
     enum reg result = define_apart(lowering, node);
     struct operand probed = AT_FIELD(SCRATCH, struct interface_entry, interface);
     if (probes_table) {
-        asm_load(as, W32, SCRATCH, AT_FIELD(class, struct class, interface_mask));
-        asm_alu_imm(as, ALU_AND, W32, in_register(SCRATCH), (int32_t)known->type_id);
-        locate_interface_entry(as, class);
+        probe_interface_table(as, class, known);
     } else {
         asm_op(as, X_MOVZX8, W32, SCRATCH, AT_FIELD(super, struct class, display_depth));
         probed = at_index(class, SCRATCH, 3, offsetof(struct class, display));

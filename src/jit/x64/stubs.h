@@ -56,4 +56,12 @@ static inline void locate_interface_entry(struct assembler *as, enum reg class) 
     asm_alu(as, ALU_ADD, W64, in_register(SCRATCH), AT_FIELD(class, struct class, interface_table));
 }
 
+// Leaves in SCRATCH the address of the first entry at which `class` may list the interface.
+static inline void probe_interface_table(struct assembler *as, enum reg class,
+                                         const struct class *interface) {
+    asm_load(as, W32, SCRATCH, AT_FIELD(class, struct class, interface_mask));
+    asm_alu_imm(as, ALU_AND, W32, in_register(SCRATCH), (int32_t)interface->type_id);
+    locate_interface_entry(as, class);
+}
+
 void stubs_generate(struct code_cache *cache);
