@@ -72,6 +72,7 @@ static void replace_phi(const struct web *web, struct node *phi) {
     struct graph *graph = web->graph;
     struct block *block = phi->block;
     struct node *object = phi->replacement = node_copy(graph, web->uses.allocation);
+    uint32_t old_phis = block->phis.count;
     __auto_type rest = block->nodes;
     block_clear(block);
     block_append(graph, block, object);
@@ -79,16 +80,18 @@ static void replace_phi(const struct web *web, struct node *phi) {
         struct access access = web->uses.fields.items[field];
         struct node *value =
             node_new(graph, IR_PHI, memory_value_type(access.memory), phi->input_count);
-        for (uint32_t i = 0; i < phi->input_count; i++) {
+        for (uint32_t i = 0; i < phi->input_count; i++)
             value->inputs[i] = access_new(graph, IR_LOAD, phi->inputs[i], NULL, access);
-            block_append(graph, block->predecessors.items[i], value->inputs[i]);
-        }
         block_add_phi(graph, block, value);
         struct node *store = access_new(graph, IR_STORE, object, NULL, access);
         store->inputs[INPUT_VALUE] = value;
         block_append(graph, block, store);
     }
     FOR_EACH_IN (node, rest) block_append(graph, block, node);
+    // Only now, since a block may be its own predecessor.
+    for (uint32_t value = old_phis; value < block->phis.count; value++)
+        for (uint32_t i = 0; i < phi->input_count; i++)
+            block_append(graph, block->predecessors.items[i], block->phis.items[value]->inputs[i]);
     uint32_t at = 0;
     while (block->phis.items[at] != phi) at++;
     block->phis.items[at] = VECTOR_POP(&block->phis);
