@@ -48,15 +48,23 @@ public class DynamicLinkTest {
         return new ConstantDynamic(name, type, bootstrap("makeConstant", "Ljava/lang/Class;", OBJECT), arguments);
     }
 
-    /** A new class's method, which returns what the code leaves on the stack. */
-    static MethodHandle compile(Consumer<MethodVisitor> code) throws Exception {
+    /** A class whose method returns what the code leaves on the stack. */
+    static ClassWriter assemble(Consumer<MethodVisitor> code) {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(V17, ACC_SUPER, "Generated", null, "java/lang/Object", null);
         MethodVisitor method = writer.visitMethod(ACC_STATIC, "run", "()" + OBJECT, null, null);
         code.accept(method);
         method.visitInsn(ARETURN);
         method.visitMaxs(0, 0);
-        MethodHandles.Lookup generated = MethodHandles.lookup().defineHiddenClass(writer.toByteArray(), true);
+        return writer;
+    }
+
+    static MethodHandle compile(Consumer<MethodVisitor> code) throws Exception {
+        return define(assemble(code).toByteArray());
+    }
+
+    static MethodHandle define(byte[] classFile) throws Exception {
+        MethodHandles.Lookup generated = MethodHandles.lookup().defineHiddenClass(classFile, true);
         bootstrapCalls = 0;
         return generated.findStatic(generated.lookupClass(), "run", MethodType.methodType(Object.class));
     }
@@ -100,6 +108,16 @@ public class DynamicLinkTest {
         Check.thrown(IllegalAccessError.class, () -> load(Type.getType("()[Ljava/lang/AbstractStringBuilder;")).invoke());
     }
 
+    static void constantThatNeedsItself() throws Throwable {
+        ConstantDynamic constant = dynamic("first", OBJECT, "replaced");
+        ClassWriter writer = assemble(method -> method.visitLdcInsn(constant));
+        byte[] classFile = writer.toByteArray();
+        Check.equal("replaced", define(classFile).invoke());
+        // The file ends with the bootstrap method's argument.
+        classFile[classFile.length - 1] = (byte) writer.newConst(constant);
+        Check.thrown(StackOverflowError.class, () -> define(classFile).invoke());
+    }
+
     static Object handle(int kind, String owner, String name, String descriptor, boolean isInterface) throws Throwable {
         return load(new Handle(kind, owner, name, descriptor, isInterface)).invoke();
     }
@@ -120,6 +138,7 @@ public class DynamicLinkTest {
         staticArguments();
         linkedOnce();
         failures();
+        constantThatNeedsItself();
         handleConstants();
     }
 }

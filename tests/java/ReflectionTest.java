@@ -138,6 +138,22 @@ public class ReflectionTest {
         Check.thrown(IllegalAccessException.class, () -> x.setInt(new Point(1, null), 2));
     }
 
+    static void sealedWithNoSubclasses() throws Exception {
+        var bytes = new java.io.ByteArrayOutputStream();
+        var out = new java.io.DataOutputStream(bytes);
+        out.writeLong(0xCAFEBABE_0000_003DL);
+        out.writeShort(6);
+        for (String text : List.of("Closed", "java/lang/Object", "PermittedSubclasses")) {
+            out.write(1);
+            out.writeUTF(text);
+        }
+        out.write(new byte[] {7, 0, 1, 7, 0, 2});
+        // Flags, the class and its superclass, no members, and one attribute that lists nothing.
+        for (int value : new int[] {0x20, 4, 5, 0, 0, 0, 1, 3, 0, 2, 0}) out.writeShort(value);
+        Class<?> closed = java.lang.invoke.MethodHandles.lookup().defineClass(bytes.toByteArray());
+        Check.equal(new Class<?>[0], closed.getPermittedSubclasses());
+    }
+
     static void signersAndDomains() throws Exception {
         Object[] signers = {"first"};
         class Signing extends ClassLoader {
@@ -159,6 +175,7 @@ public class ReflectionTest {
         annotations();
         nesting();
         recordsAndSealing();
+        sealedWithNoSubclasses();
         signersAndDomains();
     }
 }

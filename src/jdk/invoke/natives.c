@@ -18,11 +18,9 @@ REGISTER_BUILTIN(HANDLE_NATIVES, "setCallSiteTargetVolatile", NULL, set_call_sit
 
 // Builtins need no registering, and a call site's context holds nothing of the VM's. getNamedCon
 // lists constants for the library to compare with its own, and may list none.
-HANDLE_NATIVE(do_nothing, "registerNatives") {
-    return NO_RESULT;
-}
-REGISTER_BUILTIN(HANDLE_NATIVES, "clearCallSiteContext", NULL, do_nothing);
-REGISTER_BUILTIN(HANDLE_NATIVES, "getNamedCon", NULL, do_nothing);
+REGISTER_BUILTIN(HANDLE_NATIVES, "registerNatives", NULL, builtin_nothing);
+REGISTER_BUILTIN(HANDLE_NATIVES, "clearCallSiteContext", NULL, builtin_nothing);
+REGISTER_BUILTIN(HANDLE_NATIVES, "getNamedCon", NULL, builtin_nothing);
 
 // Every call instruction links elsewhere, so only reflection and JNI reach the declarations.
 static union slot refuse_reflective_call(struct thread *thread, const char *name) {

@@ -2,6 +2,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflect/conversion.h"
 #include "runtime/exception.h"
+#include "runtime/native.h"
 
 enum { MAX_DIMENSIONS = 255 };
 
@@ -43,19 +44,24 @@ static size_t element_offset(enum type type, int32_t index) {
     return ARRAY_ELEMENTS_OFFSET + (size_t)index * type_bytes(type);
 }
 
-JVM_EXPORT jint JVM_GetArrayLength(JNIEnv *env, jobject of) {
-    ENTER_VM(env);
-    struct object *array = object_of_ref(of);
+static int32_t checked_length(struct thread *thread, const struct object *array) {
     return check_array(thread, array) ? array_length(array) : 0;
 }
 
-JVM_EXPORT jobject JVM_GetArrayElement(JNIEnv *env, jobject of, jint index) {
+JVM_EXPORT jint JVM_GetArrayLength(JNIEnv *env, jobject array) {
     ENTER_VM(env);
-    struct object *array = object_of_ref(of);
+    return checked_length(thread, object_of_ref(array));
+}
+
+static struct object *load_boxed(struct thread *thread, struct object *array, int32_t index) {
     if (!check_array(thread, array) || !check_index(thread, array, index)) return NULL;
     enum type type = class_of(array)->element_type;
-    return local_ref(thread,
-                     box(thread, type, object_load(array, element_offset(type, index), type)));
+    return box(thread, type, object_load(array, element_offset(type, index), type));
+}
+
+JVM_EXPORT jobject JVM_GetArrayElement(JNIEnv *env, jobject array, jint index) {
+    ENTER_VM(env);
+    return local_ref(thread, load_boxed(thread, object_of_ref(array), index));
 }
 
 JVM_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv *env, jobject of, jint index, jint wanted) {
@@ -76,9 +82,8 @@ static void store_primitive(struct thread *thread, struct object *array, int32_t
         object_store(array, element_offset(type, index), type, value);
 }
 
-JVM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject of, jint index, jobject given) {
-    ENTER_VM(env);
-    struct object *array = object_of_ref(of), *element = object_of_ref(given);
+static void store_boxed(struct thread *thread, struct object *array, int32_t index,
+                        struct object *element) {
     if (!check_array(thread, array)) return;
     const struct class *component = class_of(array)->component;
     if (!class_is_primitive(component)) {
@@ -94,6 +99,11 @@ JVM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject of, jint index, jobject
         enum type type = unbox(element, &value);
         store_primitive(thread, array, index, type, value);
     }
+}
+
+JVM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject array, jint index, jobject element) {
+    ENTER_VM(env);
+    store_boxed(thread, object_of_ref(array), index, object_of_ref(element));
 }
 
 static union slot slot_of_jvalue(enum type type, jvalue value) {
@@ -114,11 +124,15 @@ JVM_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv *env, jobject of, jint index
         store_primitive(thread, array, index, given, slot_of_jvalue(given, value));
 }
 
+static struct object *new_reflected_array(struct thread *thread, struct object *component,
+                                          int32_t length) {
+    if (!check_not_null(thread, component) || !check_length(thread, length)) return NULL;
+    return new_array_of(thread, mirror_class(component), length);
+}
+
 JVM_EXPORT jobject JVM_NewArray(JNIEnv *env, jclass component, jint length) {
     ENTER_VM(env);
-    if (!check_not_null(thread, object_of_ref(component)) || !check_length(thread, length))
-        return NULL;
-    return local_ref(thread, new_array_of(thread, class_of_ref(component), length));
+    return local_ref(thread, new_reflected_array(thread, object_of_ref(component), length));
 }
 
 JVM_EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass element, jintArray given_lengths) {
@@ -140,4 +154,25 @@ JVM_EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass element, jintArray give
     for (int32_t i = 0; class && i < dimensions; i++) class = class_array_of(thread, class);
     if (!class) return NULL;
     return local_ref(thread, new_multi_array(thread, class, (unsigned)dimensions, lengths));
+}
+
+// Collections, serializers and scripting languages call these often enough to skip JNI.
+
+#define ARRAY "java/lang/reflect/Array"
+
+BUILTIN(array_get_length, ARRAY, "getLength", NULL) {
+    return int_slot(checked_length(thread, arguments[0].ref));
+}
+
+BUILTIN(array_get, ARRAY, "get", NULL) {
+    return ref_slot(load_boxed(thread, arguments[0].ref, arguments[1].i));
+}
+
+BUILTIN(array_set, ARRAY, "set", NULL) {
+    store_boxed(thread, arguments[0].ref, arguments[1].i, arguments[2].ref);
+    return NO_RESULT;
+}
+
+BUILTIN(array_new, ARRAY, "newArray", NULL) {
+    return ref_slot(new_reflected_array(thread, arguments[0].ref, arguments[1].i));
 }

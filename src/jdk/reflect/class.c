@@ -4,6 +4,7 @@
 #include "runtime/access.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
+#include "runtime/native.h"
 #include "runtime/resolve.h"
 
 KNOWN_FIELD(mirror_signers, "java/lang/Class", "signers");
@@ -37,6 +38,21 @@ JVM_EXPORT jboolean JVM_IsRecord(JNIEnv *env, jclass class) {
 JVM_EXPORT jint JVM_GetClassAccessFlags(JNIEnv *env, jclass class) {
     ENTER_VM(env);
     return class_of_ref(class)->access;
+}
+
+JVM_EXPORT jint JVM_GetClassModifiers(JNIEnv *env, jclass class) {
+    ENTER_VM(env);
+    return class_of_ref(class)->modifiers;
+}
+
+// Every reflective call asks for these two, so they skip JNI.
+
+BUILTIN(get_modifiers, JAVA_LANG(Class), "getModifiers", NULL) {
+    return int_slot(mirror_class(arguments[0].ref)->modifiers);
+}
+
+BUILTIN(get_access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", NULL) {
+    return int_slot(mirror_class(arguments[0].ref)->access);
 }
 
 JVM_EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass class) {

@@ -7,10 +7,10 @@
 #include "runtime/resolve.h"
 #include "runtime/string.h"
 
-// All but `access` are constant-pool indices. `outer` is 0 unless the class is a member, and
+// Constant-pool indices. `outer` is 0 unless the class is a member, and
 // `simple_name` is 0 if it is anonymous.
 struct inner_entry {
-    uint16_t inner, outer, simple_name, access;
+    uint16_t inner, outer, simple_name;
 };
 
 struct inner_table {
@@ -25,7 +25,7 @@ static struct inner_table inner_table(const struct class *class) {
 
 static struct inner_entry inner_entry(struct inner_table table, unsigned index) {
     const uint8_t *at = table.entries + (size_t)index * 8;
-    return (struct inner_entry){read_u2(at), read_u2(at + 2), read_u2(at + 4), read_u2(at + 6)};
+    return (struct inner_entry){read_u2(at), read_u2(at + 2), read_u2(at + 4)};
 }
 
 static bool names(const struct class *from, unsigned index, const struct class *class) {
@@ -45,11 +45,6 @@ static bool find_own_entry(const struct class *class, struct inner_entry *entry)
         if (names(class, entry->inner, class)) return true;
     }
     return false;
-}
-
-JVM_EXPORT jint JVM_GetClassModifiers(JNIEnv *env, jclass class) {
-    ENTER_VM(env);
-    return class_of_ref(class)->modifiers;
 }
 
 // Throws unless `outer` also lists `inner`, as a member or else as a local class.

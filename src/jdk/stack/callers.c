@@ -5,7 +5,9 @@
 #include "runtime/exception.h"
 #include "runtime/frame.h"
 #include "runtime/known.h"
+#include "runtime/native.h"
 
+#define CONTROLLER "java/security/AccessController"
 #define CONTEXT "java/security/AccessControlContext"
 KNOWN_CLASS(context_class, CONTEXT);
 KNOWN_FIELD(context_domains, CONTEXT, "context");
@@ -26,8 +28,7 @@ static void frame_classes_free(struct frame_classes *list) {
 
 #define AUTO_FRAME_CLASSES __attribute__((cleanup(frame_classes_free))) struct frame_classes
 
-JVM_EXPORT jclass JVM_GetCallerClass(JNIEnv *env) {
-    ENTER_VM(env);
+static const struct class *caller_class(struct thread *thread) {
     struct stack_walk walk = stack_walk_start(thread);
     // The frames are Reflection.getCallerClass, the method that asks, and then its callers.
     for (int depth = 0; depth < 2; depth++) {
@@ -39,8 +40,17 @@ JVM_EXPORT jclass JVM_GetCallerClass(JNIEnv *env) {
         }
     }
     while (stack_walk_next(&walk))
-        if (!method_forwards_call(walk.method)) return local_class_ref(thread, walk.method->holder);
+        if (!method_forwards_call(walk.method)) return walk.method->holder;
     return NULL;
+}
+
+JVM_EXPORT jclass JVM_GetCallerClass(JNIEnv *env) {
+    ENTER_VM(env);
+    return local_class_ref(thread, caller_class(thread));
+}
+
+BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
+    return ref_slot(mirror_or_null(caller_class(thread)));
 }
 
 JVM_EXPORT jobjectArray JVM_GetClassContext(JNIEnv *env) {
@@ -68,9 +78,12 @@ JVM_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
 // The locals of AccessController.executePrivileged(action, context, caller).
 enum { PRIVILEGED_CONTEXT_LOCAL = 1, PRIVILEGED_CALLER_LOCAL = 2 };
 
+// Being passed to a native method is what keeps those locals alive.
+REGISTER_BUILTIN(CONTROLLER, "ensureMaterializedForStackWalk", NULL, builtin_nothing);
+
 static bool executes_privileged(const struct method *method) {
     return method->name == SYMBOL("executePrivileged") &&
-           method->holder->name == SYMBOL("java/security/AccessController");
+           method->holder->name == SYMBOL(CONTROLLER);
 }
 
 static void add_domain_of(struct frame_classes *list, struct class *class) {

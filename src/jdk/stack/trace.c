@@ -7,6 +7,7 @@
 #include "runtime/exception.h"
 #include "runtime/frame.h"
 #include "runtime/known.h"
+#include "runtime/native.h"
 #include "runtime/string.h"
 #include "runtime/vm.h"
 
@@ -54,6 +55,11 @@ bool fill_trace_element(struct thread *thread, struct handle *element, const str
 JVM_EXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
     ENTER_VM(env);
     backtrace_fill(thread, handle_of_ref(thread, throwable));
+}
+
+BUILTIN(fill_in_stack_trace, JAVA_LANG(Throwable), "fillInStackTrace", NULL) {
+    backtrace_fill(thread, argument_handle(arguments, 0));
+    return arguments[0];
 }
 
 JVM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements,
