@@ -2,14 +2,16 @@
 //
 // A site points at two records in the code's `data`, which hold variable-length numbers:
 //
-//   scope:   caller's scope or 0, method, bci, resume, local count, stack count, locations
-//   details: [handler index], reference count, their slots,
+//   scope:   method (8 plain bytes), caller's scope or 0, bci, resume, local count, stack count,
+//   locations details: [handler index], reference count, their slots,
 //            object count, {class, length + 1, field count, {offset, memory type, location}},
 //            elided lock count, their locations, real locks taken since the entry
 //
 // Sites share records that are equal. Offset 0 holds the details that list nothing. A trap lists
 // no references, since deoptimization has read the frame before it can collect.
 #pragma once
+
+#include <string.h>
 
 #include "jit/x64/target.h"
 
@@ -79,8 +81,9 @@ struct scope {
 
 static inline struct scope read_scope(const uint8_t *from) {
     struct scope scope;
+    memcpy(&scope.method, from, sizeof scope.method);
+    from += sizeof scope.method;
     scope.caller = read_number(&from);
-    scope.method = (struct method *)read_number(&from);
     scope.bci = read_number(&from);
     scope.resume = read_number(&from);
     scope.local_count = read_number(&from);

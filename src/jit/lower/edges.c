@@ -64,7 +64,7 @@ struct arrival {
     enum reg reg;                                     // on the likeliest edge that has it in one
 };
 
-static struct arrival survey(struct lowering *lowering, const struct planned_block *plan,
+static struct arrival survey(const struct lowering *lowering, const struct planned_block *plan,
                              uint32_t index) {
     struct arrival arrival = {.reg = NO_REGISTER};
     struct value *value = plan->live.items[index].value;
@@ -77,7 +77,7 @@ static struct arrival survey(struct lowering *lowering, const struct planned_blo
         struct place place = from->exit[index];
         const struct node *source = source_of(plan, index, edge);
         arrival.frequency += frequency;
-        if (!place.stored || !shares_spill_slot(lowering, value, value_of(lowering, source)))
+        if (!place.stored || value->slot != value_of(lowering, source)->slot)
             arrival.store_frequency += frequency;
         if (place.reg == NO_REGISTER) {
             if (!is_floating(source)) arrival.load_frequency += frequency;
@@ -125,6 +125,31 @@ static void place_at_merge(struct lowering *lowering, struct planned_block *plan
     assign_registers(plan, wants_register);
 }
 
+// How often, for each run of the header, the loop calls something; at most 1.
+static float share_of_calls(const struct lowering *lowering, const struct planned_block *header) {
+    float frequency = 0;
+    for (uint32_t i = header->first_call;
+         i < lowering->calls.count && frequency < header->block->frequency &&
+         lowering->calls.items[i].position < header->loop_end;
+         i++)
+        frequency += lowering->calls.items[i].frequency;
+    return MIN(frequency / header->block->frequency, 1);
+}
+
+// In a register at the header, a value is loaded again after every call; otherwise, at its uses.
+static bool is_worth_reloading(const struct planned_block *header, const struct value *value,
+                               uint32_t horizon, float share_of_calls) {
+    float left = share_of_calls * header->block->frequency / 2;
+    const struct planned_block *counted = NULL;
+    for (const struct use *use = value->uses;
+         use && left > 0 && use->position - header->start <= horizon; use = use->next) {
+        if (!use->wants_register || use->block == counted) continue;
+        counted = use->block;
+        left -= counted->block->frequency;
+    }
+    return !(left > 0);
+}
+
 // Chooses among the values of one register class, nearest use first. Returns how many registers
 // are left.
 static int choose_for_loop(const struct planned_block *plan, const uint32_t *distances,
@@ -145,23 +170,31 @@ static int choose_for_loop(const struct planned_block *plan, const uint32_t *dis
 
 static void place_at_loop_header(struct lowering *lowering, struct planned_block *plan,
                                  bool *wants_register) {
+    uint32_t horizon = MIN(distance_to_call(lowering, plan), plan->loop_end - plan->start);
+    float calls = share_of_calls(lowering, plan);
     uint32_t *distances = ARENA_NEW(lowering->arena, uint32_t, plan->live.count);
     for (uint32_t i = 0; i < plan->live.count; i++) {
         struct live *live = &plan->live.items[i];
         struct arrival arrival = survey(lowering, plan, i);
         distances[i] = distance_to_use(lowering, live->value);
+        if (!is_worth_reloading(plan, live->value, horizon, calls)) distances[i] = NEVER;
         live->place =
             (struct place){arrival.reg, !is_phi_entry(plan, i) && arrival.store_frequency == 0};
     }
-    uint32_t horizon = distance_to_call(lowering, plan);
-    bool calls = plan->first_call < lowering->calls.count &&
-                 lowering->calls.items[plan->first_call].position < plan->loop_end;
 
     static const uint32_t classes[] = {GENERAL_REGISTERS, FLOAT_REGISTERS};
     for (size_t class = 0; class < COUNT_OF(classes); class ++) {
         int left = choose_for_loop(plan, distances, horizon, classes[class], wants_register);
+        // Even a phi that only frame states read would cost a store each time round.
+        for (uint32_t i = 0; i < plan->block->phis.count && calls == 0; i++) {
+            if (wants_register[i] || left <= ROOMY_LOOP_REGISTERS ||
+                registers_for(plan->live.items[i].value->node->type) != classes[class])
+                continue;
+            wants_register[i] = true;
+            left--;
+        }
         // What the loop does not change is stored before it, rather than in it.
-        bool may_evict = calls || left < ROOMY_LOOP_REGISTERS;
+        bool may_evict = calls > 0 || left < ROOMY_LOOP_REGISTERS;
         for (uint32_t i = plan->block->phis.count; i < plan->live.count; i++) {
             struct live *live = &plan->live.items[i];
             if (registers_for(live->value->node->type) != classes[class]) continue;

@@ -13,6 +13,7 @@ static void define_value(struct lowering *lowering, struct node *node, uint32_t 
     struct value *value = value_of(lowering, node);
     *value = (struct value){.node = node,
                             .web = value,
+                            .next_in_web = value,
                             .defined_at = position,
                             .hint = NO_REGISTER,
                             .web_register = NO_REGISTER,
@@ -68,8 +69,11 @@ static void add_node_uses(struct use_finder *finder, const struct node *node, ui
 }
 
 static void join_webs(struct value *phi, struct value *input) {
-    phi->in_web = input->in_web = true;
+    if (web_of(input) == web_of(phi)) return;
     web_of(input)->web = web_of(phi);
+    struct value *after_phi = phi->next_in_web;
+    phi->next_in_web = input->next_in_web;
+    input->next_in_web = after_phi;
 }
 
 static void find_uses(struct lowering *lowering, struct planned_block *plan) {

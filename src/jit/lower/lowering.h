@@ -34,16 +34,16 @@ struct place {
 
 struct value {
     struct node *node;
-    struct use *uses;  // in order; the scan drops those that it has passed
-    struct value *web; // toward the representative of the values that phis join
+    struct use *uses;          // in order; the scan drops those that it has passed
+    struct value *web;         // toward the representative of the values that phis join
+    struct value *next_in_web; // in a ring
     struct live_link last_live;
     uint32_t defined_at, defined_until; // its life in its own block
     uint32_t dies_at;                   // in the current block
     uint32_t previous_use;              // the last that was passed and wanted a register
-    uint32_t slot, web_slot;            // 1 + an index into `slots`; 0 until there is one
+    uint32_t slot;                      // 1 + an index into `slots`; 0 until there is one
     uint8_t hint, web_register;
     struct place place;
-    bool in_web;
     bool folded; // its only user computes it
 };
 
@@ -165,6 +165,10 @@ static inline uint32_t registers_for(enum ir_type type) {
     return ir_is_float(type) ? FLOAT_REGISTERS : GENERAL_REGISTERS;
 }
 
+static inline bool is_in_web(const struct value *value) {
+    return value->next_in_web != value;
+}
+
 static inline struct value *web_of(struct value *value) {
     while (value->web != value) value = value->web = value->web->web;
     return value;
@@ -180,8 +184,6 @@ void analyze_liveness(struct lowering *lowering);
 
 // The slot of the frame in which the value is stored, if it ever is.
 int32_t spill_slot(struct lowering *lowering, struct value *value);
-// Whether the two would be stored in the same slot. `from` has one.
-bool shares_spill_slot(struct lowering *lowering, struct value *value, const struct value *from);
 
 // Settles where the block's values are on entry, and makes the scanned predecessors agree.
 void enter_block(struct lowering *lowering, struct planned_block *plan);

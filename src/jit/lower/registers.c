@@ -47,7 +47,7 @@ static uint32_t free_registers(const struct lowering *lowering, uint32_t candida
 }
 
 static enum reg hint_among(struct value *value, uint32_t available) {
-    enum reg shared = value->in_web ? web_of(value)->web_register : NO_REGISTER;
+    enum reg shared = is_in_web(value) ? web_of(value)->web_register : NO_REGISTER;
     if (shared != NO_REGISTER && available & REGISTER_BIT(shared)) return shared;
     if (value->hint != NO_REGISTER && available & REGISTER_BIT(value->hint)) return value->hint;
     return NO_REGISTER;
@@ -159,7 +159,7 @@ void define_in(struct lowering *lowering, const struct node *node, enum reg reg)
     if (lowering->occupied & REGISTER_BIT(reg)) vacate(lowering, reg);
     occupy(lowering, value, pin(lowering, reg));
     begin_life(lowering, value, value->defined_until);
-    if (value->in_web && web_of(value)->web_register == NO_REGISTER)
+    if (is_in_web(value) && web_of(value)->web_register == NO_REGISTER)
         web_of(value)->web_register = reg;
 }
 

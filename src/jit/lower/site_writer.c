@@ -81,8 +81,8 @@ static uint32_t write_scope(struct lowering *lowering, const struct frame_state 
 
     uint32_t caller = write_scope(lowering, state->caller, top), count = state_value_count(state);
     uint8_t *to = open_record(lowering, HEADER_NUMBERS + 2 * count);
+    to = mempcpy(to, &state->method, sizeof state->method);
     to = write_number(to, caller);
-    to = write_number(to, (uintptr_t)state->method);
     to = write_number(to, state->bci);
     to = write_number(to, state->resume);
     to = write_number(to, state->local_count);

@@ -22,35 +22,44 @@ static struct range next_range(const struct lowering *lowering, struct range ran
     return (struct range){plan->start, live->dies_at, live->previous, true};
 }
 
-static bool try_slot(struct lowering *lowering, struct value *value, uint32_t slot) {
-    uint64_t *taken = lowering->slots.items[slot - 1];
+static bool fits_in(const struct lowering *lowering, const struct value *value,
+                    const uint64_t *taken) {
     for (struct range range = first_range(value); range.valid; range = next_range(lowering, range))
         if (bitmap_next_set(taken, range.from, range.to) < range.to) return false;
-    for (struct range range = first_range(value); range.valid; range = next_range(lowering, range))
-        bitmap_set_range(taken, range.from, range.to);
-    value->slot = slot;
     return true;
 }
 
+static bool web_fits_in(const struct lowering *lowering, const struct value *first,
+                        const uint64_t *taken) {
+    const struct value *member = first;
+    do
+        if (!member->slot && !fits_in(lowering, member, taken)) return false;
+    while ((member = member->next_in_web) != first);
+    return true;
+}
+
+static void give_slot(const struct lowering *lowering, struct value *value, uint32_t index) {
+    for (struct range range = first_range(value); range.valid; range = next_range(lowering, range))
+        bitmap_set_range(lowering->slots.items[index], range.from, range.to);
+    value->slot = index + 1;
+}
+
+// Members of the web whose lives overlap that of an earlier one are left for another slot.
 static void assign_slot(struct lowering *lowering, struct value *value) {
-    struct value *web = web_of(value);
-    if (web->web_slot && try_slot(lowering, value, web->web_slot)) return;
-    // A web's first member starts a new slot, which leaves the most room for the others.
-    uint32_t slot = value->in_web && !web->web_slot ? lowering->slots.count + 1 : 1;
-    while (slot <= lowering->slots.count && !try_slot(lowering, value, slot)) slot++;
-    if (!value->slot) {
+    uint32_t index = 0;
+    while (index < lowering->slots.count &&
+           !web_fits_in(lowering, value, lowering->slots.items[index]))
+        index++;
+    if (index == lowering->slots.count)
         ARENA_PUSH(lowering->arena, &lowering->slots,
                    ARENA_NEW(lowering->arena, uint64_t, bitmap_words(lowering->position_count)));
-        try_slot(lowering, value, slot);
-    }
-    if (!web->web_slot) web->web_slot = slot;
+    give_slot(lowering, value, index);
+    for (struct value *member = value->next_in_web; member != value; member = member->next_in_web)
+        if (!member->slot && fits_in(lowering, member, lowering->slots.items[index]))
+            give_slot(lowering, member, index);
 }
 
 int32_t spill_slot(struct lowering *lowering, struct value *value) {
     if (UNLIKELY(!value->slot)) assign_slot(lowering, value);
     return (int32_t)(lowering->outgoing_slots + value->slot - 1);
-}
-
-bool shares_spill_slot(struct lowering *lowering, struct value *value, const struct value *from) {
-    return value->slot ? value->slot == from->slot : try_slot(lowering, value, from->slot);
 }
