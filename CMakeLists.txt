@@ -54,6 +54,13 @@ include(cmake/JdkFolder.cmake)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release")
 tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}" jdk)
 
+set(boot_image "${PROJECT_BINARY_DIR}/jdk/lib/server/boot.image")
+add_custom_command(OUTPUT "${boot_image}" DEPENDS jvm
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS
+            --unset=JDK_JAVA_OPTIONS jdk/bin/java -Xint -Xshare:dump)
+add_custom_target(boot-image ALL DEPENDS "${boot_image}")
+
+install(FILES "${boot_image}" DESTINATION lib/tenure/lib/server)
 install(TARGETS tenure-report)
 install(TARGETS jvm LIBRARY DESTINATION lib/tenure/lib/server)
 install(CODE "

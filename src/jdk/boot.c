@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "jdk/arguments.h"
 #include "jdk/heap_client.h"
+#include "jdk/image/image.h"
 #include "jdk/jvm/signals.h"
 #include "jdk/library.h"
 #include "jdk/tools.h"
@@ -81,6 +82,7 @@ static void start_modules(struct thread *thread) {
     check(thread);
     if (status != 0) vm_exit(1); // the library has said why
     vm.phase = VM_MODULES_READY;
+    image_refresh();
     CALL(thread, init_phase3(thread));
     check(thread);
 }

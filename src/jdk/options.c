@@ -226,8 +226,6 @@ static bool refuse_agent(struct option_parser *parser, UNUSED const char *rest) 
 static const char *const satisfied_options[] = {
     "-server",
     "-client",
-    "-Xshare:auto",
-    "-Xshare:off",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:+UnlockExperimentalVMOptions",
     "-XX:+UseContainerSupport",
@@ -239,6 +237,10 @@ static const struct {
     const char *option;
     const char *meaning[2];
 } synonyms[] = {
+    {"-Xshare:auto", {"-XX:+UseSharedSpaces"}},
+    {"-Xshare:on", {"-XX:+UseSharedSpaces"}},
+    {"-Xshare:off", {"-XX:-UseSharedSpaces"}},
+    {"-Xshare:dump", {"-XX:+DumpSharedSpaces"}},
     {"-Xint", {"-XX:+UseInterpreter", "-XX:-UseCompiler"}},
     {"-Xmixed", {"-XX:+UseInterpreter", "-XX:+UseCompiler"}},
     {"-Xcomp", {"-XX:-UseInterpreter", "-XX:+UseCompiler"}},
@@ -296,7 +298,6 @@ static const struct {
     {"-Xcheck:jni", has_no_effect},
     {"-Xdebug", has_no_effect},
     {"-Xnoagent", has_no_effect},
-    {"-Xshare:on", has_no_effect},
     {"--illegal-access=*", has_no_effect},
 };
 

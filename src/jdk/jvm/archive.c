@@ -1,7 +1,20 @@
-// archive.c: class-data sharing. Tenure neither reads nor writes HotSpot's archives, so it answers
-// as HotSpot does under -Xshare:off, and the class library then asks for nothing more.
+// archive.c: class-data sharing. Tenure's boot image uses two of the library's hooks. To the rest
+// it answers as HotSpot does under -Xshare:off, since it neither reads nor writes HotSpot's
+// archives.
 #include "jdk/entry.h"
+#include "jdk/image/image.h"
 #include "runtime/exception.h"
+
+JVM_EXPORT void JVM_InitializeFromArchive(JNIEnv *env, jclass holder) {
+    ENTER_VM(env);
+    image_fill_holder(thread, class_of_ref(holder));
+}
+
+JVM_EXPORT void JVM_DefineArchivedModules(JNIEnv *env, UNUSED jobject platform_loader,
+                                          UNUSED jobject application_loader) {
+    ENTER_VM(env);
+    image_define_modules(thread);
+}
 
 // None of these reads its arguments, so none declares them.
 
@@ -26,8 +39,6 @@ JVM_EXPORT jclass JVM_LookupLambdaProxyClassFromArchive(void) {
     return NULL;
 }
 
-JVM_EXPORT void JVM_InitializeFromArchive(void) {}
-JVM_EXPORT void JVM_DefineArchivedModules(void) {}
 JVM_EXPORT void JVM_RegisterLambdaProxyClassForArchiving(void) {}
 JVM_EXPORT void JVM_LogLambdaFormInvoker(void) {}
 

@@ -1,4 +1,6 @@
 // modules.c: the entry points by which java.lang.Module tells the VM of modules, exports and reads.
+#include "jdk/jvm/modules.h"
+
 #include <string.h>
 
 #include "base/os.h"
@@ -25,7 +27,11 @@ static void name_list_free(struct name_list *list) {
 }
 #define AUTO_NAME_LIST __attribute__((cleanup(name_list_free))) struct name_list
 
-static struct loader *loader_of_module(struct thread *thread, struct object *module) {
+struct module *named_module_of(struct object *module) {
+    return FIELD(struct module *, module, vm_module());
+}
+
+struct loader *loader_of_module(struct thread *thread, struct object *module) {
     return loader_of(thread, handle_new(thread, ref_field(module, module_loader())));
 }
 
@@ -37,7 +43,7 @@ static struct module *module_of_ref(struct thread *thread, jobject ref, const ch
         return NULL;
     }
     if (!ref_field(object, module_name())) return loader_of_module(thread, object)->unnamed_module;
-    struct module *module = FIELD(struct module *, object, vm_module());
+    struct module *module = named_module_of(object);
     if (!module) throw_new(thread, JAVA_LANG(IllegalArgumentException), "%s is not valid", role);
     return module;
 }
@@ -102,6 +108,21 @@ static void update_early_mirrors(void) {
         if (type != TYPE_REFERENCE) mirror_update_module(core_classes.primitives[type]);
 }
 
+struct module *define_named_module(struct loader *loader, const struct symbol *name,
+                                   struct object *object) {
+    struct module *module =
+        loader == boot_loader && name == java_base->name ? java_base : module_create(loader, name);
+    give_object(module, object);
+    if (module == java_base) update_early_mirrors();
+    return module;
+}
+
+// Some of java.base's exist already.
+struct package *define_package(struct module *module, const struct symbol *name) {
+    struct package *package = table_get(&module->loader->packages, (uintptr_t)name);
+    return package ? package : package_create(module, name);
+}
+
 JVM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module_ref, jboolean open, jstring version,
                                  jstring location, jobjectArray package_names) {
     ENTER_VM(env);
@@ -119,17 +140,12 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module_ref, jboolean open,
     pthread_mutex_lock(&class_table_lock);
     AUTO_FREE char *objection = find_objection(loader, name, &packages);
     if (!objection) {
-        struct module *module = loader == boot_loader && name == java_base->name
-                                    ? java_base
-                                    : module_create(loader, name);
+        struct module *module = define_named_module(loader, name, object_of_ref(module_ref));
         module->open = open;
         module->version = keep_string(loader, version);
         module->location = keep_string(loader, location);
         for (uint32_t i = 0; i < packages.names.count; i++)
-            if (!table_get(&loader->packages, (uintptr_t)packages.names.items[i]))
-                package_create(module, packages.names.items[i]);
-        give_object(module, object_of_ref(module_ref));
-        if (module == java_base) update_early_mirrors();
+            define_package(module, packages.names.items[i]);
     }
     pthread_mutex_unlock(&class_table_lock);
     if (objection) THROW_ERROR(thread, IllegalStateException, "%s", objection);
