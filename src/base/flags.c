@@ -84,16 +84,17 @@ static void store_number(void *field, enum flag_type type, long double number) {
     }
 }
 
-static bool check_range(const struct flag *flag, long double number, const char *value,
-                        struct text *error) {
+static bool check_range(const struct flag *flag, long double number, struct text *error) {
     bool bounded = flag->min != 0 || flag->max != 0;
     long double min = bounded ? flag->min : types[flag->type].min;
     long double max = bounded ? flag->max : types[flag->type].max;
     if (number >= min && number <= max) return true;
+    int digits = flag->type == FLAG_TYPE_double ? 15 : 20;
     text_printf(error,
-                "%s %s=%s is outside the allowed range [ %.20Lg ... %.20Lg ]; "
+                "%s %s=%.*Lg is outside the allowed range [ %.20Lg ... %.20Lg ]; "
                 "the nearest valid value is %.20Lg",
-                flag_type_name(flag), flag->name, value, min, max, number < min ? min : max);
+                flag_type_name(flag), flag->name, digits, number, min, max,
+                number < min ? min : max);
     return false;
 }
 
@@ -109,7 +110,7 @@ bool flag_parse(struct flags *flags, const struct flag *flag, const char *value,
                         flag->name);
             return false;
         }
-        if (!check_range(flag, number, value, error)) return false;
+        if (!check_range(flag, number, error)) return false;
         store_number(field, flag->type, number);
     }
     flags->origins[flag - flag_table] = origin;

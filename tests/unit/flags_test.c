@@ -49,6 +49,7 @@ TEST(bad_values_are_refused) {
         refuses("MaxHeapSize", malformed[i], "is not a valid size_t");
     refuses("MaxHeapSize", "-1", "nearest valid value is 0");
     refuses("MaxTenuringThreshold", "17", "[ 0 ... 16 ]; the nearest valid value is 16");
+    refuses("MaxTenuringThreshold", "1k", "MaxTenuringThreshold=1024 is outside");
     refuses("MaxRAMPercentage", "nan", "is not a valid double");
     refuses("MaxRAMPercentage", "100.5", "nearest valid value is 100");
     refuses("UseTLAB", "yes", "is not a valid bool");
