@@ -4,7 +4,7 @@ add_custom_target(test-programs)
 # Unit tests. Those in unit/ link base and heap alone, and run a second time under the sanitizers.
 set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_library(tenure-heap-sanitized STATIC ${heap_sources})
-target_compile_options(tenure-heap-sanitized PUBLIC ${sanitize})
+target_compile_options(tenure-heap-sanitized PUBLIC ${sanitize} -O1)
 target_link_options(tenure-heap-sanitized PUBLIC ${sanitize})
 
 function(add_unit_test name source library)
@@ -46,14 +46,12 @@ foreach(source IN LISTS java_tests)
     set_tests_properties(java/${name} PROPERTIES LABELS java)
 endforeach()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/jni/CMakeLists.txt")
-    add_subdirectory(jni)
-endif()
-
-# The memory-management rules, for the collectors and features that Tenure has.
-add_test(NAME rules COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/rules/check"
-    --java "${PROJECT_BINARY_DIR}/jdk/bin/java" --javac "${TENURE_JDK}/bin/javac"
-    --gc serial --gc default --without collectors --without jit)
-set_tests_properties(rules PROPERTIES LABELS rules COST 100)
+# The memory-management rules, for each collector that Tenure has.
+foreach(collector default serial parnew cms parallel g1)
+    add_test(NAME rules/${collector} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/rules/check"
+        --java "${PROJECT_BINARY_DIR}/jdk/bin/java" --javac "${TENURE_JDK}/bin/javac"
+        --gc ${collector})
+    set_tests_properties(rules/${collector} PROPERTIES LABELS rules COST 100)
+endforeach()
 
 add_test(NAME report COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/report/test-report" "${PROJECT_BINARY_DIR}")

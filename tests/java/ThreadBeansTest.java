@@ -116,6 +116,7 @@ public class ThreadBeansTest {
         diagnostics();
         Check.equal(ProcessHandle.current().pid(), ManagementFactory.getRuntimeMXBean().getPid());
         Check.that(ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-ea"), "its options");
+        Check.equal(Runtime.getRuntime().maxMemory(), ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getMax());
         ManagementFactory.getMemoryMXBean().setVerbose(true);
         System.gc();
     }

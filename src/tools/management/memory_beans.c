@@ -158,9 +158,15 @@ static struct space_usage sum(struct pool_usages usages, bool heap) {
 
 jobject jmm_get_memory_usage(JNIEnv *env, jboolean heap) {
     ENTER_VM(env);
-    size_t initial_bytes =
-        heap ? vm.flags.InitialHeapSize : sum(pools_at_start(), false).committed_bytes;
-    return local_ref(thread, new_usage(thread, initial_bytes, sum(pools_now(), heap)));
+    struct space_usage total = sum(pools_now(), heap);
+    if (!heap)
+        return local_ref(thread,
+                         new_usage(thread, sum(pools_at_start(), false).committed_bytes, total));
+    // Pools that share regions can each grow to the whole heap, so their limits do not add up.
+    total.max_bytes = heap_usage(vm.heap).max_bytes;
+    total.committed_bytes = MIN(total.committed_bytes, total.max_bytes);
+    total.used_bytes = MIN(total.used_bytes, total.committed_bytes);
+    return local_ref(thread, new_usage(thread, vm.flags.InitialHeapSize, total));
 }
 
 jobject jmm_get_pool_usage(JNIEnv *env, jobject bean) {
