@@ -38,6 +38,17 @@ public final class IntrinsicsTest {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(64);
 
+    private record Sheep(long weight, Object name) implements Cloneable {
+        @Override protected Object clone() {
+            try {
+                Sheep copy = (Sheep) super.clone();
+                return List.of(copy != this, copy.name == name, copy.weight);
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
     private static final class Input extends Random {
         boolean wild;
 
@@ -81,12 +92,14 @@ public final class IntrinsicsTest {
             return List.of(Math.sqrt(x), Math.abs(x), Math.abs((float) x), Math.floor(x), Math.ceil(x), Math.rint(x),
                     Math.fma(x, in.real(), in.real()), Math.fma((float) x, 3f, 0.1f), Double.doubleToLongBits(x));
         });
+        cases.put("exact", in -> Math.multiplyExact(in.wild ? in.bits() : in.nextInt(), (long) in.nextInt()));
+        cases.put("clone", in -> new Sheep(in.bits(), in.object()).clone());
         cases.put("index", in -> Objects.checkIndex(in.index(3), 4) + Objects.checkIndex(in.index(3), in.index(2) + 4L));
         cases.put("classes", in -> {
             Class<?> type = in.type();
             Object object = in.object();
             return List.of(type.isInstance(object), type.isAssignableFrom(in.type()), type.isArray(), type.isInterface(),
-                    type.isPrimitive(), "" + type.getSuperclass(), Comparable.class.isInstance(object),
+                    type.isPrimitive(), type.getModifiers(), "" + type.getSuperclass(), Comparable.class.isInstance(object),
                     object.getClass() == String.class, object.getClass() == in.object().getClass());
         });
         cases.put("reflective arrays", in -> {
@@ -114,7 +127,7 @@ public final class IntrinsicsTest {
         cases.put("search", in -> {
             String a = in.text(50), b = in.nextBoolean() ? new String(a.toCharArray()) : in.text(50);
             return List.of(a.equals(b), a.compareTo(b), a.indexOf(in.text(4), in.index(9)), a.indexOf('b', in.index(9)),
-                    a.indexOf(0x3bb), a.indexOf(0x162));
+                    b.compareTo(a + "\u03bb"), a.indexOf(0x3bb), a.indexOf(0x162));
         });
         cases.put("encode", in -> {
             String text = in.text(40);

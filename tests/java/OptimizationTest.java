@@ -121,6 +121,20 @@ public final class OptimizationTest {
             return n;
         }
 
+        @Graph(node = "GUARD", inLoops = true, needs = "RangeCheckElimination")
+        static int predicatesScaledRanges(int n) {
+            for (int i = 0, limit = (n & 7) + 3; i < limit; i++) n += ints[3 * i + 1];
+            return n;
+        }
+
+        @Graph(node = "POLL")
+        static int removesEmptyLoops(int n) {
+            long count = 0;
+            for (int i = 0; i < 9; i++)
+                for (int j = n & 15; j > 0; j--) count += 3;
+            return (int) count;
+        }
+
         @Graph(node = "VECTOR_LOOP", count = 2, needs = "UseSuperWord")
         static int vectorizes(int n) {
             int[] array = ints;

@@ -241,6 +241,8 @@ final class RandomProgram implements Opcodes {
             }
             case 3 -> {
                 code.visitVarInsn(ILOAD, counter);
+                constant(oneOf(1, 1, 2, 3));
+                emit(IMUL);
                 if (below(2) == 0) constant(oneOf(1, 1, 2, -1));
                 else code.visitVarInsn(ILOAD, INT_LOCALS[1]);
                 emit(IADD);
@@ -436,7 +438,7 @@ final class RandomProgram implements Opcodes {
     }
 
     private void simple() {
-        switch (below(21)) {
+        switch (below(23)) {
             case 0, 1, 2, 3 -> {
                 integer(3);
                 code.visitVarInsn(ISTORE, oneOf(INT_LOCALS));
@@ -468,6 +470,7 @@ final class RandomProgram implements Opcodes {
             }
             case 13, 14 -> rarelyEscape();
             case 15 -> assignArray();
+            case 19, 20 -> code.visitIincInsn(oneOf(INT_LOCALS), oneOf(1, -3));
             case 16 -> {
                 Label stay = new Label();
                 jumpIf(1, stay);

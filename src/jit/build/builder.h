@@ -257,6 +257,8 @@ struct node *class_pointer_of(struct builder *builder, struct node *object);
     load_metadata(builder, class_pointer, offsetof(struct class, member), memory)
 struct node *load_metadata(struct builder *builder, struct node *address, size_t offset,
                            enum memory_type memory);
+// May make it an assumption.
+bool has_no_subtypes(struct builder *builder, struct class *class);
 struct test subtype_test(struct builder *builder, struct node *sub, struct node *super);
 // These two are for an object that is not null.
 struct test exact_class_test(struct builder *builder, struct node *object,

@@ -62,7 +62,7 @@ struct test exact_class_test(struct builder *builder, struct node *object,
 }
 
 // The hierarchy has only linked classes, which says nothing about arrays of the others.
-static bool has_no_subtypes(struct builder *builder, struct class *class) {
+bool has_no_subtypes(struct builder *builder, struct class *class) {
     if (type_of_class(class).exact) return true;
     return !class_is_array(class) && !(class->access & (ACC_INTERFACE | ACC_ABSTRACT)) &&
            !LOAD_RELAXED(&class->first_subclass) &&

@@ -2,12 +2,6 @@
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/kernels.h"
 
-// How many chars fit in a char[], or in a byte[] that holds UTF-16.
-static struct node *char_capacity(struct builder *builder, struct node *array, enum type type) {
-    return emit_immediate(builder->emitter, IR_SHR, checked_length(builder, array),
-                          type == TYPE_BYTE);
-}
-
 static struct class *primitive_array_class(struct builder *builder, const struct node *array) {
     struct class *class = ref_type_of(builder->emitter, array).class;
     return class && class_is_array(class) && class->element_type != TYPE_REFERENCE ? class : NULL;
@@ -68,33 +62,49 @@ INTRINSIC(bytes_equal) {
                       call_leaf(builder, C_FUNCTION(kernel_equal, 0), IR_I32, NODES(a, b, length)));
 }
 
-INTRINSIC(compare_latin1) {
-    require_not_null(builder, call->arguments[0]);
-    require_not_null(builder, call->arguments[1]);
-    return give(
-        builder, call,
-        call_leaf(builder, C_FUNCTION(kernel_compare_latin1, 0), IR_I32, call->arguments, 2));
-}
-
-// (value, ch, fromIndex, max)
-INTRINSIC(index_of_byte) {
-    struct node **slots = call->arguments;
-    require(builder, slots[1], IF_BELOW_EQ, emit_int(builder->emitter, UINT8_MAX));
-    require(builder, slots[2], IF_GE, emit_int(builder->emitter, 0));
-    require(builder, slots[3], IF_LE, checked_length(builder, slots[0]));
+// The variants of these hold the coders of the first string, and of the second.
+INTRINSIC(compare) {
+    struct node *a = call->arguments[0], *b = call->arguments[1];
+    require_not_null(builder, a);
+    require_not_null(builder, b);
     return give(builder, call,
-                call_leaf(builder, C_FUNCTION(kernel_find_byte, 0), IR_I32, slots, 4));
+                call_leaf(builder, C_FUNCTION(kernel_compare, 0), IR_I32,
+                          NODES(a, emit_int(builder->emitter, FIRST_CODER(variant)), b,
+                                emit_int(builder->emitter, SECOND_CODER(variant)))));
 }
 
-// (value, valueCount, str, strCount, fromIndex)
-INTRINSIC(index_of_bytes) {
+static struct node *string_length(struct builder *builder, struct node *value, enum coder coder) {
+    return emit_immediate(builder->emitter, IR_SHR, checked_length(builder, value), coder);
+}
+
+// (value, char, from, end)
+INTRINSIC(index_of_char) {
+    struct node **slots = call->arguments;
+    enum coder coder = FIRST_CODER(variant);
+    require(builder, slots[1], IF_BELOW_EQ,
+            emit_int(builder->emitter, coder ? UINT16_MAX : UINT8_MAX));
+    require(builder, slots[3], IF_BELOW_EQ, string_length(builder, slots[0], coder));
+    require(builder, slots[2], IF_BELOW_EQ, slots[3]);
+    return give(builder, call,
+                call_leaf(builder,
+                          coder ? C_FUNCTION(kernel_find_char, 0) : C_FUNCTION(kernel_find_byte, 0),
+                          IR_I32, slots, 4));
+}
+
+// (value, its count, wanted, its count, from)
+INTRINSIC(index_of) {
     struct node **slots = call->arguments, *zero = emit_int(builder->emitter, 0);
-    require(builder, slots[1], IF_LE, checked_length(builder, slots[0]));
-    require(builder, slots[3], IF_LE, checked_length(builder, slots[2]));
+    require(builder, slots[1], IF_BELOW_EQ, string_length(builder, slots[0], FIRST_CODER(variant)));
+    require(builder, slots[3], IF_LE, string_length(builder, slots[2], SECOND_CODER(variant)));
     require(builder, slots[3], IF_GT, zero);
     require(builder, slots[4], IF_GE, zero);
+    if (FIRST_CODER(variant) == CODER_LATIN1)
+        return give(builder, call,
+                    call_leaf(builder, C_FUNCTION(kernel_find_bytes, 0), IR_I32, slots, 5));
     return give(builder, call,
-                call_leaf(builder, C_FUNCTION(kernel_find_bytes, 0), IR_I32, slots, 5));
+                call_leaf(builder, C_FUNCTION(kernel_find_chars, 0), IR_I32,
+                          NODES(slots[0], slots[1], slots[2], slots[3], slots[4],
+                                emit_int(builder->emitter, SECOND_CODER(variant)))));
 }
 
 // (bytes, offset, count)
@@ -109,7 +119,8 @@ INTRINSIC(has_negatives) {
 INTRINSIC(inflate) {
     struct node **slots = call->arguments;
     require_range(builder, slots[1], slots[4], checked_length(builder, slots[0]));
-    require_range(builder, slots[3], slots[4], char_capacity(builder, slots[2], variant));
+    require_range(builder, slots[3], slots[4],
+                  string_length(builder, slots[2], variant == TYPE_BYTE));
     call_leaf(builder, C_FUNCTION(kernel_inflate, elements_of(variant)), IR_VOID, slots, 5);
     return give(builder, call, NULL);
 }
@@ -117,7 +128,8 @@ INTRINSIC(inflate) {
 INTRINSIC(compress) {
     struct emitter *emitter = builder->emitter;
     struct node **slots = call->arguments, *zero = emit_int(emitter, 0);
-    require_range(builder, slots[1], slots[4], char_capacity(builder, slots[0], variant));
+    require_range(builder, slots[1], slots[4],
+                  string_length(builder, slots[0], variant == TYPE_BYTE));
     require_range(builder, slots[3], slots[4], checked_length(builder, slots[2]));
     struct node *fits =
         call_leaf(builder, C_FUNCTION(kernel_compress, elements_of(TYPE_BYTE)), IR_I32, slots, 5);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "jit/intrinsics/crypto_kernels.h"
+#include "jit/intrinsics/kernels.h"
 #include "runtime/classes.h"
 
 // A row with no handler starts a class.

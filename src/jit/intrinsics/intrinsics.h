@@ -18,6 +18,11 @@ void compare_mirrors_by_type_id(struct builder *builder, struct test *test);
     bool intrinsic_##name(struct builder *builder UNUSED, const struct invocation *call UNUSED, \
                           int variant UNUSED)
 
+// For a variant that holds two of `enum coder`.
+#define CODERS(first, second) (CODER_##first | CODER_##second << 1)
+#define FIRST_CODER(variant) ((variant)&1)
+#define SECOND_CODER(variant) ((variant) >> 1)
+
 #define CLASS(name)
 #define METHOD(name, descriptor, handler, variant) INTRINSIC(handler);
 #include "jit/intrinsics/intrinsics.def"

@@ -7,6 +7,7 @@
 enum { WORD = sizeof(uint64_t), LONG_RUN = 32 };
 
 typedef uint8_t eight_bytes __attribute__((vector_size(8)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
 typedef uint16_t eight_chars __attribute__((vector_size(16)));
 
 static uint8_t *bytes_of(const struct object *array) {
@@ -42,10 +43,41 @@ int32_t kernel_equal(const struct object *a, const struct object *b, int32_t byt
     return first_difference(bytes_of(a), bytes_of(b), (size_t)bytes) >= (size_t)bytes;
 }
 
-int32_t kernel_compare_latin1(const struct object *a, const struct object *b) {
-    size_t common = (size_t)MIN(array_length(a), array_length(b));
-    size_t at = first_difference(bytes_of(a), bytes_of(b), common);
-    return at < common ? bytes_of(a)[at] - bytes_of(b)[at] : array_length(a) - array_length(b);
+static int32_t char_at(const struct object *array, int32_t coder, size_t index) {
+    return coder == CODER_UTF16 ? chars_of(array)[index] : bytes_of(array)[index];
+}
+
+static eight_chars widened_at(const uint8_t *bytes) {
+    return __builtin_convertvector((eight_bytes)word_at(bytes), eight_chars);
+}
+
+static eight_chars chars_at(const uint16_t *chars) {
+    eight_chars vector;
+    memcpy(&vector, chars, sizeof vector);
+    return vector;
+}
+
+static bool any_lane(eight_chars lanes) {
+    return ((two_words)lanes)[0] | ((two_words)lanes)[1];
+}
+
+static size_t first_mixed_difference(const uint8_t *bytes, const uint16_t *chars, size_t count) {
+    size_t at = 0;
+    while (at + 8 <= count && !any_lane(widened_at(bytes + at) ^ chars_at(chars + at))) at += 8;
+    while (at < count && bytes[at] == chars[at]) at++;
+    return at;
+}
+
+int32_t kernel_compare(const struct object *a, int32_t a_coder, const struct object *b,
+                       int32_t b_coder) {
+    int32_t a_length = array_length(a) >> a_coder, b_length = array_length(b) >> b_coder;
+    size_t common = (size_t)MIN(a_length, b_length);
+    size_t at = a_coder == b_coder
+                    ? first_difference(bytes_of(a), bytes_of(b), common << a_coder) >> a_coder
+                : a_coder == CODER_LATIN1
+                    ? first_mixed_difference(bytes_of(a), chars_of(b), common)
+                    : first_mixed_difference(bytes_of(b), chars_of(a), common);
+    return at < common ? char_at(a, a_coder, at) - char_at(b, b_coder, at) : a_length - b_length;
 }
 
 int32_t kernel_mismatch(const struct object *a, int64_t a_offset, const struct object *b,
@@ -74,6 +106,29 @@ int32_t kernel_find_bytes(const struct object *array, int32_t end, const struct 
                                   (size_t)wanted_count));
 }
 
+int32_t kernel_find_char(const struct object *array, int32_t wanted, int32_t from, int32_t end) {
+    const uint16_t *chars = chars_of(array);
+    if (from >= end) return -1;
+    while (end - from >= 8 && !any_lane((eight_chars)(chars_at(chars + from) == (uint16_t)wanted)))
+        from += 8;
+    while (from < end && chars[from] != wanted) from++;
+    return from < end ? from : -1;
+}
+
+int32_t kernel_find_chars(const struct object *array, int32_t end, const struct object *wanted,
+                          int32_t wanted_count, int32_t from, int32_t wanted_coder) {
+    int32_t first = char_at(wanted, wanted_coder, 0);
+    size_t count = (size_t)wanted_count;
+    for (; (from = kernel_find_char(array, first, from, end - wanted_count + 1)) >= 0; from++) {
+        const uint16_t *candidate = chars_of(array) + from;
+        if (wanted_coder == CODER_UTF16
+                ? memcmp(candidate, chars_of(wanted), count * 2) == 0
+                : first_mixed_difference(bytes_of(wanted), candidate, count) == count)
+            break;
+    }
+    return from;
+}
+
 int32_t kernel_has_negatives(const struct object *array, int32_t from, int32_t count) {
     const uint8_t *at = bytes_of(array) + from, *end = at + count;
     for (; end - at >= WORD; at += WORD)
@@ -88,7 +143,7 @@ void kernel_inflate(const struct object *from, int32_t from_index, struct object
     const uint8_t *bytes = bytes_of(from) + from_index;
     uint16_t *chars = chars_of(to) + to_index;
     for (; count >= 8; count -= 8, bytes += 8, chars += 8) {
-        eight_chars wide = __builtin_convertvector((eight_bytes)word_at(bytes), eight_chars);
+        eight_chars wide = widened_at(bytes);
         memcpy(chars, &wide, sizeof wide);
     }
     while (count--) *chars++ = *bytes++;
@@ -98,11 +153,8 @@ int32_t kernel_compress(const struct object *from, int32_t from_index, struct ob
                         int32_t to_index, int32_t count) {
     const uint16_t *chars = chars_of(from) + from_index;
     uint8_t *bytes = bytes_of(to) + to_index;
-    for (; count >= 8 && !((word_at(chars) | word_at(chars + 4)) & 0xff00ff00ff00ff00);
-         count -= 8, bytes += 8, chars += 8) {
-        eight_chars wide;
-        memcpy(&wide, chars, sizeof wide);
-        eight_bytes narrow = __builtin_convertvector(wide, eight_bytes);
+    for (; count >= 8 && !any_lane(chars_at(chars) >> 8); count -= 8, bytes += 8, chars += 8) {
+        eight_bytes narrow = __builtin_convertvector(chars_at(chars), eight_bytes);
         memcpy(bytes, &narrow, sizeof narrow);
     }
     for (; count && *chars <= UINT8_MAX; count--) *bytes++ = (uint8_t)*chars++;

@@ -32,6 +32,15 @@ INTRINSIC(multiply_high) {
         emit_binary(builder->emitter, IR_MUL_HIGH, call->arguments[0], second_argument(call)));
 }
 
+INTRINSIC(multiply_exact) {
+    struct emitter *emitter = builder->emitter;
+    struct node *a = call->arguments[0], *b = second_argument(call),
+                *product = emit_binary(emitter, IR_MUL, a, b);
+    require(builder, emit_binary(emitter, IR_MUL_HIGH, a, b), IF_EQ,
+            emit_immediate(emitter, IR_SHR, product, 63));
+    return give(builder, call, product);
+}
+
 #define ROUNDING_INTRINSIC(function)                                                              \
     INTRINSIC(function) {                                                                         \
         return give(                                                                              \

@@ -65,6 +65,26 @@ static void fill_clone(struct thread *thread, struct object *copy, const struct 
     object_clone_into(&thread->mutator, copy, original);
 }
 
+static bool is_simple_to_clone(const struct class *class) {
+    enum { LARGEST_BYTES = 128 };
+    return (class->traits & (CLASS_CLONEABLE | CLASS_FINALIZABLE | CLASS_REFERENCE)) ==
+               CLASS_CLONEABLE &&
+           class->instance_bytes <= LARGEST_BYTES;
+}
+
+// Field by field, so that the later passes see through it.
+static struct node *clone_fields(struct builder *builder, struct node *original,
+                                 struct class *class) {
+    struct node *copy = allocate_instance(builder, class);
+    for (; class; class = class->super) {
+        FOR_EACH_FIELD (field, class)
+            if (!(field->access & ACC_STATIC))
+                emit_store(builder->emitter, copy, NULL, field_access(field),
+                           load_field(builder, original, field));
+    }
+    return copy;
+}
+
 INTRINSIC(clone) {
     struct node *original = call->arguments[0], *copy;
     struct ref_type type = ref_type_of(builder->emitter, original);
@@ -74,6 +94,9 @@ INTRINSIC(clone) {
         uint32_t writes = elements_of(type.class->element_type);
         call_leaf(builder, C_FUNCTION(fill_clone, writes), IR_VOID,
                   NODES(builder->thread, copy, original));
+    } else if (type.class && is_simple_to_clone(type.class) &&
+               (type.exact || has_no_subtypes(builder, type.class))) {
+        return give(builder, call, clone_fields(builder, original, type.class));
     } else {
         copy = call_runtime(builder, C_FUNCTION(clone_of, 0), IR_REF, state_during(builder),
                             NODES(original));
@@ -185,6 +208,13 @@ INTRINSIC(is_interface) {
 INTRINSIC(has_class_trait) {
     struct test test = has_trait(builder, class_of_mirror(builder, call->arguments[0]), variant);
     return give(builder, call, emit_boolean(builder->emitter, test));
+}
+
+// The variant is the offset of a set of flags in the class.
+INTRINSIC(class_flags) {
+    require_not_null(builder, call->arguments[0]);
+    struct node *class = class_of_mirror(builder, call->arguments[0]);
+    return give(builder, call, load_metadata(builder, class, (size_t)variant, MEMORY_U16));
 }
 
 INTRINSIC(get_superclass) {

@@ -3,8 +3,8 @@
 
 #include "runtime/vm.h"
 
-static struct node *step_of(const struct loop *loop, const struct node *phi) {
-    if (phi->op != IR_PHI || phi->block != loop->header || phi->type != IR_I32) return NULL;
+struct node *step_of(const struct loop *loop, const struct node *phi) {
+    if (phi->op != IR_PHI || phi->block != loop->header || ir_is_float(phi->type)) return NULL;
     const struct node *next = phi->inputs[1];
     if (next->op != IR_ADD || (next->inputs[0] != phi && next->inputs[1] != phi)) return NULL;
     struct node *step = next->inputs[next->inputs[0] == phi];
@@ -15,7 +15,8 @@ static struct node *step_of(const struct loop *loop, const struct node *phi) {
 static bool match_test(const struct loop *loop, struct test test, struct counted_loop *counted) {
     if (is_invariant(loop, test.a))
         test = test_of(test.b, condition_swapped(test.condition), test.a);
-    if (test.condition < IF_LT || test.condition > IF_LE || !is_invariant(loop, test.b))
+    if (test.a->type != IR_I32 || test.condition < IF_LT || test.condition > IF_LE ||
+        !is_invariant(loop, test.b))
         return false;
     counted->variable = without_offset(test.a, &counted->offset);
     counted->step = step_of(loop, counted->variable);
@@ -55,8 +56,8 @@ bool find_counted_loop(const struct graph *graph, const struct loop *loop,
     return false;
 }
 
-void optimize_loops(struct compilation *compilation) {
-    struct graph *graph = &compilation->graph;
+// Stops, and returns true, once a loop has been removed.
+static bool optimize_each_loop(struct graph *graph, bool may_remove) {
     struct emitter emitter;
     emitter_init(&emitter, graph);
     for (uint32_t i = graph->loops.count; i-- > 0;) {
@@ -70,6 +71,27 @@ void optimize_loops(struct compilation *compilation) {
         if (!find_counted_loop(graph, loop, &counted)) continue;
         if (vm.flags.RangeCheckElimination)
             remove_range_checks(&emitter, loop, &counted, may_predicate);
-        if (vm.flags.UseSuperWord) vectorize(&emitter, loop, &counted);
+        if (may_remove && remove_if_empty(&emitter, loop, &counted)) return true;
     }
+    return false;
+}
+
+static void vectorize_loops(struct graph *graph) {
+    struct emitter emitter;
+    emitter_init(&emitter, graph);
+    FOR_EACH_IN (loop, graph->loops) {
+        struct counted_loop counted;
+        if (!loop->has_inner_loop && find_counted_loop(graph, loop, &counted))
+            vectorize(&emitter, loop, &counted);
+    }
+}
+
+void optimize_loops(struct compilation *compilation) {
+    enum { MOST_REMOVED_LOOPS = 16 };
+    struct graph *graph = &compilation->graph;
+    for (int removed = 0; optimize_each_loop(graph, removed < MOST_REMOVED_LOOPS); removed++) {
+        graph_analyze(graph);
+        simplify(compilation);
+    }
+    if (vm.flags.UseSuperWord) vectorize_loops(graph);
 }

@@ -36,6 +36,8 @@ static inline struct node *without_offset(struct node *node, int32_t *offset) {
     return has_offset ? node->inputs[0] : node;
 }
 
+// The invariant that each iteration adds to an integer phi of the header, or NULL.
+struct node *step_of(const struct loop *loop, const struct node *phi);
 bool find_counted_loop(const struct graph *graph, const struct loop *loop,
                        struct counted_loop *counted);
 
@@ -43,6 +45,9 @@ bool find_counted_loop(const struct graph *graph, const struct loop *loop,
 void hoist_invariants(struct graph *graph, const struct loop *loop, bool may_predicate);
 void remove_range_checks(struct emitter *emitter, const struct loop *loop,
                          const struct counted_loop *counted, bool may_predicate);
+// Returns whether it did so, which leaves the graph to be analyzed and simplified.
+bool remove_if_empty(struct emitter *emitter, const struct loop *loop,
+                     const struct counted_loop *counted);
 // Comes last, since it leaves the loop's entry state out of date.
 void vectorize(struct emitter *emitter, const struct loop *loop,
                const struct counted_loop *counted);

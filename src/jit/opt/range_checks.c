@@ -65,12 +65,24 @@ static bool need_no_wrapping(struct eliminator *eliminator) {
                 emit_int(emitter, up ? INT32_MAX : INT32_MIN));
 }
 
-// Matches `variable + invariant + constant`, and moves the bounds by its distance from the tested
-// value.
+// Splits `x * constant`, and returns x. The factor is small enough for the bounds to fit in longs.
+static struct node *without_factor(struct node *node, int64_t *factor) {
+    enum { LARGEST_FACTOR = 1 << 20 };
+    *factor = 1;
+    if ((node->op != IR_MUL && node->op != IR_SHL) || !is_constant(node->inputs[1])) return node;
+    int64_t operand = node->inputs[1]->bits,
+            value = node->op == IR_MUL ? operand : INT64_C(1) << (operand & 31);
+    if (value < 1 || value > LARGEST_FACTOR) return node;
+    *factor = value;
+    return node->inputs[0];
+}
+
+// Matches `variable * factor + invariant`, with constants added anywhere, and finds its two ends.
 static bool match_index(struct eliminator *eliminator, struct node *index, struct bound ends[2]) {
     struct emitter *emitter = eliminator->emitter;
     const struct node *variable = eliminator->counted->variable;
-    int32_t outer, inner;
+    int32_t outer, middle, inner;
+    int64_t factor;
     struct node *sum = without_offset(index, &outer), *invariant = NULL;
     if (sum->op == IR_ADD) {
         bool is_first = is_invariant(eliminator->loop, sum->inputs[0]);
@@ -78,11 +90,15 @@ static bool match_index(struct eliminator *eliminator, struct node *index, struc
         sum = sum->inputs[is_first];
         if (!is_invariant(eliminator->loop, invariant)) return false;
     }
-    if (without_offset(sum, &inner) != variable) return false;
+    if (without_offset(without_factor(without_offset(sum, &middle), &factor), &inner) != variable)
+        return false;
     ends[0] = eliminator->low;
     ends[1] = eliminator->high;
     for (int i = 0; i < 2; i++) {
-        ends[i].constant += (int64_t)outer + inner - eliminator->counted->offset;
+        ends[i].constant =
+            (ends[i].constant + inner - eliminator->counted->offset) * factor + middle + outer;
+        if (factor > 1)
+            ends[i].node = emit_immediate(emitter, IR_MUL, widened(emitter, ends[i].node), factor);
         if (invariant)
             ends[i].node = emit_binary(emitter, IR_ADD, widened(emitter, ends[i].node),
                                        widened(emitter, invariant));
