@@ -41,6 +41,7 @@ struct loader {
     const char *name;    // as errors print it: 'bootstrap', 'app', or Foo @1b6d3586
     const char *lineage; // "Foo @1b6d3586, parent loader 'app'", or the same as `name`
     struct module *unnamed_module;
+    struct load_request *requests; // see runtime/load_request.h
     // All four are keyed by symbols. See dictionary.h and module.h.
     struct table classes, constraints, packages, modules;
 };

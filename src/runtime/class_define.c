@@ -12,15 +12,9 @@
 #include "runtime/class_load.h"
 #include "runtime/class_unload.h"
 #include "runtime/linkage_error.h"
+#include "runtime/load_request.h"
 #include "runtime/mirror.h"
 #include "runtime/vm.h"
-
-// The classes whose supertypes this thread is loading.
-struct pending_class {
-    const struct class *outline;
-    const struct pending_class *outer;
-};
-static __thread const struct pending_class *pending_classes;
 
 static bool is_permitted(const struct class *class, const struct class *super) {
     struct bytes permitted = attribute_find(super, super->attributes, "PermittedSubclasses");
@@ -73,24 +67,14 @@ static bool check_superinterface(struct thread *thread, const struct class *clas
     return check_supertype_access(thread, class, super);
 }
 
-static bool check_not_pending(struct thread *thread, const struct loader *loader,
-                              const struct symbol *name) {
-    for (const struct pending_class *each = pending_classes; each; each = each->outer)
-        if (each->outline->name == name && each->outline->loader == loader)
-            return THROW_ERROR(thread, ClassCircularityError, "%s", name->text);
-    return true;
-}
-
 static struct class *load_supertype(struct thread *thread, const struct class *class,
                                     const struct class_file *file, unsigned index) {
     AUTO_SYMBOL *name = class_file_acquire_name(file, index);
-    return check_not_pending(thread, class->loader, name)
-               ? class_require(thread, class->loader, name)
-               : NULL;
+    return load_supertype_of(thread, class->loader, class->name, name);
 }
 
-static bool load_each_supertype(struct thread *thread, struct class *class,
-                                const struct class_file *file) {
+static bool load_supertypes(struct thread *thread, struct class *class,
+                            const struct class_file *file) {
     for (size_t i = 0; i < class->interface_count; i++) {
         const struct class *interface = class->interfaces[i] =
             load_supertype(thread, class, file, class_file_interface(file, i));
@@ -102,17 +86,6 @@ static bool load_each_supertype(struct thread *thread, struct class *class,
     }
     return !file->super_index ||
            (class->super = load_supertype(thread, class, file, file->super_index));
-}
-
-static bool load_supertypes(struct thread *thread, struct class *class,
-                            const struct class_file *file) {
-    if (!check_not_pending(thread, class->loader, class->name) || !check_stack_room(thread))
-        return false;
-    struct pending_class pending = {class, pending_classes};
-    pending_classes = &pending;
-    bool loaded = load_each_supertype(thread, class, file);
-    pending_classes = pending.outer;
-    return loaded;
 }
 
 static bool check_supertypes(struct thread *thread, const struct class *class) {

@@ -12,8 +12,9 @@
 #include "runtime/call.h"
 #include "runtime/known.h"
 #include "runtime/linkage_error.h"
+#include "runtime/load_request.h"
 #include "runtime/mirror.h"
-#include "runtime/monitor.h"
+
 #include "runtime/string.h"
 #include "runtime/vm.h"
 
@@ -142,12 +143,7 @@ static struct class *load_through(struct thread *thread, struct loader *loader,
         if (class || thread->exception) return class ? class_record(thread, loader, class) : NULL;
     }
     HANDLE_SCOPE(thread);
-    if (loader->parallel_capable) return ask_loader(thread, loader, name);
-    monitor_enter(thread, loader_object(loader));
-    if (thread->exception) return NULL;
-    struct class *class = ask_loader(thread, loader, name);
-    monitor_exit(thread, loader_object(loader));
-    return class;
+    return load_in_turn(thread, loader, name, ask_loader);
 }
 
 // Here and below, a NULL thread loads nothing, and NULL with no exception means "not found".

@@ -5,6 +5,7 @@
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
 import java.util.function.IntSupplier;
@@ -43,6 +44,65 @@ public class ParallelLoadingTest implements Opcodes {
         for (List<Class<?>> result : results) Check.equal(results.get(0), result);
     }
 
+    /** A extends B extends A, and each is defined only once two threads hold the locks of both. */
+    static class CircularLoader extends ClassLoader {
+        static {
+            registerAsParallelCapable();
+        }
+
+        final CountDownLatch bothLocked = new CountDownLatch(2), firstWantsB = new CountDownLatch(1);
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (name.equals("B") && Thread.holdsLock(getClassLoadingLock("A"))) firstWantsB.countDown();
+            return super.loadClass(name, resolve);
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            bothLocked.countDown();
+            try {
+                (name.equals("A") ? bothLocked : firstWantsB).await();
+            } catch (InterruptedException impossible) {
+                throw new AssertionError(impossible);
+            }
+            byte[] bytes = new ClassMaker(name, name.equals("A") ? "B" : "A").bytes();
+            return defineClass(name, bytes, 0, bytes.length);
+        }
+    }
+
+    static void aCycleIsNoDeadlock() throws Exception {
+        ClassLoader loader = new CircularLoader();
+        var first = new FutureTask<>(() -> Check.thrown(ClassCircularityError.class, () -> loader.loadClass("A")));
+        new Thread(first).start();
+        Check.thrown(ClassCircularityError.class, () -> loader.loadClass("B"));
+        first.get();
+    }
+
+    static void aLoaderThatWaitsIsAskedOnce() throws Exception {
+        CountDownLatch entered = new CountDownLatch(1);
+        ClassLoader loader = new ClassLoader(null) {
+            @Override
+            protected Class<?> findClass(String name) {
+                entered.countDown();
+                try {
+                    wait();
+                } catch (InterruptedException impossible) {
+                    throw new AssertionError(impossible);
+                }
+                byte[] bytes = new ClassMaker(name).bytes();
+                return defineClass(name, bytes, 0, bytes.length);
+            }
+        };
+        var first = new FutureTask<Class<?>>(() -> Class.forName("A", false, loader));
+        new Thread(first).start();
+        entered.await();
+        Thread.currentThread().interrupt();
+        Class<?> second = Class.forName("A", false, loader);
+        Check.that(Thread.interrupted(), "the interrupt is kept");
+        Check.same(first.get(), second);
+    }
+
     static IntSupplier constant(int value) throws Exception {
         ClassMaker made = new ClassMaker("Constant", ClassMaker.OBJECT, "java/util/function/IntSupplier")
                 .method(ACC_PUBLIC, "getAsInt", "()I", code -> {
@@ -70,6 +130,8 @@ public class ParallelLoadingTest implements Opcodes {
 
     public static void main(String[] arguments) throws Exception {
         threadsAgree();
-        classesComeAndGo(Integer.getInteger("rounds", 30));
+        aCycleIsNoDeadlock();
+        aLoaderThatWaitsIsAskedOnce();
+        classesComeAndGo(30);
     }
 }
