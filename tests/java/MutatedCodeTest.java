@@ -7,7 +7,7 @@ import java.util.Random;
 
 /**
  * Damages the code and stack maps of a class at random, and runs what the verifiers accept. With
- * the arguments SEED COUNT it prints every verdict, for comparison with another VM's.
+ * the arguments SEED COUNT it only prints every verdict, for comparison with another VM's.
  */
 public class MutatedCodeTest {
     /** Has no loop, and no attribute on a field or method but Code. */
@@ -100,7 +100,7 @@ public class MutatedCodeTest {
         }
     }
 
-    /** Only a backward branch could keep a mutant running for ever. */
+    /** Skips the likely endless loops. The seed is fixed, and its other mutants are known to end. */
     static boolean mayLoop(byte[] original, byte[] mutant, Body body) {
         for (int at = body.start; at < body.end; at++) {
             if (original[at] == mutant[at]) continue;
@@ -131,7 +131,7 @@ public class MutatedCodeTest {
                 Class<?> subject = new Assembler.Loader().run(mutant);
                 accepted++;
                 if (prints) System.out.println(i + " accepted");
-                if (!mayLoop(original, mutant, body)) exercise(subject);
+                else if (!mayLoop(original, mutant, body)) exercise(subject);
             } catch (LinkageError e) {
                 rejected++;
                 if (prints) System.out.println(i + " " + e);

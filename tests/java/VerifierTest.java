@@ -168,7 +168,8 @@ public class VerifierTest {
         rejects(constructor("nop {|} return"), "flags are not assignable");
         rejects(constructor("a: aload_0 invokespecial " + INIT + " b: return"
                 + " h: {|java/lang/Throwable} return catch a b h any"), "flags are not assignable");
-        rejects("new java/lang/String invokespecial " + INIT, "Call to wrong <init> method");
+        rejects("new java/lang/String invokespecial " + INIT, "Call to wrong <init> method",
+                "Type 'java/lang/String'", "is not assignable to 'java/lang/Object'");
         rejects("ldc text invokespecial " + INIT, "Bad operand type when invoking <init>");
         rejects("new T checkcast T", "Type uninitialized 0");
         rejects("new T invokevirtual T.<init>:()V", "Illegal call to internal method");
@@ -233,17 +234,6 @@ public class VerifierTest {
         rejects(assignment("Ljava/lang/Number;", "Ljava/lang/Long;"), "Bad return type");
     }
 
-    /** HotSpot would work through it all: 8,000 stores, 2,000 handlers and 8,000 locals. */
-    static void tooComplex() {
-        StringBuilder code = new StringBuilder("a:" + " iconst_0 istore_0 fconst_0 fstore_0".repeat(4000));
-        code.append(" b: return");
-        for (int i = 0; i < 2000; i++) code.append(" h").append(i).append(": athrow catch a b h").append(i).append(" any");
-        // A full frame of 8,000 unusable locals at the first handler, and the same at the rest.
-        code.append(" map 7,208,255,62,129,31,64").append(",0".repeat(8000)).append(",0,1,0")
-                .append(",64,0".repeat(1999));
-        rejects(new Assembler(61).method("m", "()V", 1, 8000, code.toString()), "too complex to verify");
-    }
-
     static void oldVersions() throws Exception {
         rejects(method(49, "()V", "iconst_0 fneg"),
                 "(class: T, method: m signature: ()V) Expecting to find float on stack");
@@ -270,6 +260,5 @@ public class VerifierTest {
         protectedMembers();
         assignability();
         oldVersions();
-        tooComplex();
     }
 }

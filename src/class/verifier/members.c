@@ -133,7 +133,7 @@ static enum value_type check_constructed(struct checker *checker, const struct m
     unsigned index = bytecode_constant_index(checker->method->code, object - VALUE_UNINITIALIZED);
     enum value_type made = class_constant_type(checker, index);
     if (made != use->holder)
-        reject_type(checker, by_constant(use->holder, use->index), by_constant(made, index),
+        reject_type(checker, by_constant(made, index), by_constant(use->holder, use->index),
                     "Call to wrong <init> method");
     if (breaks_protection(checker, use, made))
         reject_type(checker, by_constant(made, index), by_rule(checker->this_type),
