@@ -21,6 +21,7 @@ struct code_cache code_cache;
 struct compiled_code *all_code;
 
 static size_t newly_retired_bytes;
+static uint32_t hook_round; // changed with the world stopped
 
 // The interpreter calls `entry` whenever `compiled` is set, so that must never be the bridge back.
 static void set_method_code(struct method *method, struct compiled_code *code) {
@@ -69,6 +70,13 @@ void code_retire(struct compiled_code *code, const char *why) {
     code_log_retired(code, why);
 }
 
+bool code_invalidate(struct compiled_code *code, const char *why) {
+    if (!code->invalid) code->hook_round = hook_round;
+    code->invalid = true;
+    code_retire(code, why);
+    return code->hook_round == hook_round;
+}
+
 static void for_each_compiled_frame(void (*visit)(const struct compiled_frame *frame)) {
     FOR_EACH_THREAD(thread) {
         for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next_physical(&walk);)
@@ -83,6 +91,7 @@ static void hook_if_invalid(const struct compiled_frame *frame) {
 void code_hook_invalid_frames(struct thread *thread) {
     world_stop(thread);
     for_each_compiled_frame(hook_if_invalid);
+    hook_round++;
     world_resume(thread);
 }
 

@@ -40,6 +40,8 @@ struct compiled_code {
     struct assumption *assumptions;
     uintptr_t *dependency_keys; // for each assumption
 
+    uint32_t hook_round;      // the one that its frames are hooked in, once it is invalid
+    uint32_t interpret_count; // of its TRAP_INTERPRET traps
     bool retired, invalid, has_frames;
     struct compiled_code *next;            // in `all_code`
     struct compiled_code *next_loop_entry; // of the same method
@@ -54,6 +56,8 @@ bool code_install(struct compiled_code *code);
 // For code that is in no list.
 void code_free(struct compiled_code *code);
 void code_retire(struct compiled_code *code, const char *why);
+// Returns whether its frames have yet to be hooked, whoever invalidated it first.
+bool code_invalidate(struct compiled_code *code, const char *why);
 
 // The caller is running, and does not hold the lock. These stop the world.
 

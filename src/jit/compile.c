@@ -119,8 +119,9 @@ static enum compile_outcome run_pipeline(struct compilation *compilation, uint32
     struct lowering lowering;
     thread_enter_safe(compilation->thread);
     compilation_optimize(compilation);
-    lowering_plan(&lowering, compilation);
+    bool planned = lowering_plan(&lowering, compilation);
     thread_leave_safe(compilation->thread);
+    if (!planned) return COMPILE_REFUSED;
 
     lowering_generate(&lowering);
     for (uint32_t i = 0; i < compilation->assumptions.count; i++) {

@@ -182,7 +182,7 @@ static void note_trap(const struct compiled_frame *frame, const struct site *sit
                       enum trap_reason reason) {
     struct scope scope = read_scope(frame->code->data + site->scope);
     code_log_deoptimized(frame->code, &scope, trap_reason_name(reason));
-    if (reason == TRAP_INTERPRET) return;
+    if (reason == TRAP_INTERPRET) return policy_code_gave_up(frame->code);
     trap_record(scope.method, scope.bci, reason);
     policy_speculation_failed(frame->code, reason);
 }

@@ -79,16 +79,15 @@ void dependencies_unregister(struct compiled_code *code) {
     }
 }
 
-// Rechecks the assumptions under `key`: against `new_class` if there is one. Returns whether any
-// code is invalid, which includes code whose frames another thread has yet to hook.
+// Rechecks the assumptions under `key`: against `new_class` if there is one. Returns whether there
+// are frames to hook.
 static bool invalidate_refuted(uintptr_t key, const struct class *new_class) {
     bool found = false;
     for (const struct dependent *each = table_get(&dependents, key); each; each = each->next) {
         if (new_class ? !is_refuted_by(each->assumption, new_class)
                       : holds_for_code(each->code, each->assumption))
             continue;
-        each->code->invalid = found = true;
-        code_retire(each->code, new_class ? "class loaded" : "call site changed");
+        found |= code_invalidate(each->code, new_class ? "class loaded" : "call site changed");
     }
     return found;
 }

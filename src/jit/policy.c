@@ -13,6 +13,7 @@ enum {
     // After a discard, enough runs to link the sites that the code lacked and to profile them.
     REPROFILE_TICKS = 200,
     EAGER_REPROFILE_TICKS = 4,
+    MOST_INTERPRET_TRAPS = 2000,
     MOST_DOUBLINGS = 12,
     // What a loop entry may use before it calls anything, since it does not check the stack.
     LOOP_ENTRY_STACK_BYTES = 4096,
@@ -45,6 +46,13 @@ void policy_speculation_failed(struct compiled_code *code, enum trap_reason reas
     LOCK_SCOPE(&jit_lock);
     if (!code->retired) jit_method_of(code->method)->failures++;
     code_retire(code, trap_reason_name(reason));
+}
+
+void policy_code_gave_up(struct compiled_code *code) {
+    if (__atomic_add_fetch(&code->interpret_count, 1, __ATOMIC_RELAXED) != MOST_INTERPRET_TRAPS)
+        return;
+    LOCK_SCOPE(&jit_lock);
+    code_retire(code, "keeps returning to the interpreter");
 }
 
 // Returns NULL if the method will never be compiled.

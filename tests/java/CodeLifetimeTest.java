@@ -7,8 +7,11 @@ import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /** When code is made and freed, and the flags that steer and show that. Each case runs in a VM of its own. */
@@ -23,8 +26,12 @@ public class CodeLifetimeTest {
     }
 
     static class PluginLoader extends ClassLoader {
-        IntUnaryOperator instantiate(byte[] bytes) throws ReflectiveOperationException {
-            return (IntUnaryOperator) defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
+        PluginLoader() {
+            super(null);
+        }
+
+        Object instantiate(byte[] bytes) throws ReflectiveOperationException {
+            return defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
         }
     }
 
@@ -36,7 +43,7 @@ public class CodeLifetimeTest {
 
         static Reference<?> usePlugin() throws Exception {
             byte[] bytes = Unloading.class.getResourceAsStream("CodeLifetimeTest$Plugin.class").readAllBytes();
-            IntUnaryOperator plugin = new PluginLoader().instantiate(bytes);
+            IntUnaryOperator plugin = (IntUnaryOperator) new PluginLoader().instantiate(bytes);
             for (int i = 0; i < 1000; i++) {
                 if (i == 500) System.gc();
                 Check.equal(i + 5, host(plugin, i));
@@ -52,20 +59,27 @@ public class CodeLifetimeTest {
         }
     }
 
+    static byte[] largeOperator(Consumer<MethodVisitor> body) {
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        String[] interfaces = {"java/util/function/IntUnaryOperator"};
+        writer.visit(V1_5, ACC_PUBLIC, "Large", null, "java/lang/Object", interfaces);
+        MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
+        code.visitVarInsn(ALOAD, 0);
+        code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
+        code.visitInsn(RETURN);
+        code.visitMaxs(0, 0);
+        code = writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null);
+        body.accept(code);
+        code.visitInsn(IRETURN);
+        code.visitMaxs(0, 0);
+        return writer.toByteArray();
+    }
+
     /** Runs more hot code than the cache holds. */
     static class Crowding {
         static final int STEPS = 4000;
 
-        static byte[] largeOperator() {
-            ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-            String[] interfaces = {"java/util/function/IntUnaryOperator"};
-            writer.visit(V17, ACC_PUBLIC, "Large", null, "java/lang/Object", interfaces);
-            MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
-            code.visitVarInsn(ALOAD, 0);
-            code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
-            code.visitInsn(RETURN);
-            code.visitMaxs(0, 0);
-            code = writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null);
+        static void multiplyAndFlip(MethodVisitor code) {
             code.visitVarInsn(ILOAD, 1);
             for (int step = 0; step < STEPS; step++) {
                 code.visitIntInsn(SIPUSH, 1001);
@@ -73,21 +87,49 @@ public class CodeLifetimeTest {
                 code.visitIntInsn(SIPUSH, step + 200);
                 code.visitInsn(IXOR);
             }
-            code.visitInsn(IRETURN);
-            code.visitMaxs(0, 0);
-            return writer.toByteArray();
         }
 
         public static void main(String[] args) throws Exception {
             int expected = 7;
             for (int step = 0; step < STEPS; step++) expected = expected * 1001 ^ step + 200;
-            byte[] bytes = largeOperator();
+            byte[] bytes = largeOperator(Crowding::multiplyAndFlip);
             IntUnaryOperator[] operators = new IntUnaryOperator[60];
             for (int i = 0; i < operators.length; i++) {
-                operators[i] = new PluginLoader().instantiate(bytes);
+                operators[i] = (IntUnaryOperator) new PluginLoader().instantiate(bytes);
                 for (int call = 0; call < 50; call++) Check.equal(expected, operators[i].applyAsInt(7));
             }
             for (IntUnaryOperator operator : operators) Check.equal(expected, operator.applyAsInt(7));
+        }
+    }
+
+    /** Keeps so many values alive through so many blocks that allocating registers is not worth the memory. */
+    static class Sprawl {
+        static final int VALUES = 700;
+
+        static void spreadAndGather(MethodVisitor code) {
+            for (int i = 0; i < VALUES; i++) {
+                code.visitVarInsn(ILOAD, 1);
+                code.visitIntInsn(SIPUSH, i + 1);
+                code.visitInsn(IXOR);
+                code.visitVarInsn(ISTORE, 2 + i);
+            }
+            for (int i = 0; i < VALUES; i++) {
+                Label skip = new Label();
+                code.visitVarInsn(ILOAD, 2 + i);
+                code.visitJumpInsn(IFNE, skip);
+                code.visitMethodInsn(INVOKESTATIC, "java/lang/Thread", "yield", "()V", false);
+                code.visitLabel(skip);
+            }
+            code.visitInsn(ICONST_0);
+            for (int i = 0; i < VALUES; i++) {
+                code.visitVarInsn(ILOAD, 2 + i);
+                code.visitInsn(IADD);
+            }
+        }
+
+        public static void main(String[] args) throws Exception {
+            var operator = (IntUnaryOperator) new PluginLoader().instantiate(largeOperator(Sprawl::spreadAndGather));
+            Check.equal(VALUES * (VALUES + 1) / 2, operator.applyAsInt(0));
         }
     }
 
@@ -132,6 +174,26 @@ public class CodeLifetimeTest {
             Check.that(failed, "the caller gets OutOfMemoryError");
             Check.that(!Thread.holdsLock(LOCK), "the dropped frame's lock is released");
             Check.equal(4, speculate(true, 2));
+        }
+    }
+
+    /** The class cannot be found, so compiled code can only hand that path to the interpreter. */
+    public static class GivingUp implements IntSupplier {
+        static class Missing {}
+
+        @Override
+        public int getAsInt() {
+            try {
+                return new Missing().hashCode();
+            } catch (NoClassDefFoundError expected) {
+                return 1;
+            }
+        }
+
+        public static void main(String[] args) throws Exception {
+            byte[] bytes = GivingUp.class.getResourceAsStream("CodeLifetimeTest$GivingUp.class").readAllBytes();
+            var orphan = (IntSupplier) new PluginLoader().instantiate(bytes);
+            for (int i = 0; i < 4000; i++) Check.equal(1, orphan.getAsInt());
         }
     }
 
@@ -185,8 +247,12 @@ public class CodeLifetimeTest {
                 .prints("Plugin::applyAsInt .* inline", "::host .* made not entrant: class unloaded");
         run(Crowding.class, "-XX:CompileCommand=compileonly,Large::*", "-XX:ReservedCodeCacheSize=2m")
                 .prints("made not entrant: code cache full(?s:.*)Large::applyAsInt \\(\\d+ bytes\\)\n");
+        run(Sprawl.class, "-XX:CompileCommand=compileonly,Large::*", "-Xcomp")
+                .prints("Large::applyAsInt .* COMPILE SKIPPED: too many live values");
         run(NoRoom.class, "-XX:CompileCommand=compileonly,*::speculate", "-XX:CompileThreshold=200", "-Xmx8m")
                 .prints("::speculate .* made not entrant: unreached");
+        run(GivingUp.class, "-XX:CompileCommand=compileonly,*::getAsInt")
+                .prints("::getAsInt .* made not entrant: keeps returning to the interpreter");
         checkCommands();
         checkPerfMap();
     }

@@ -3,6 +3,9 @@
 // SSA-Form Programs").
 #include "jit/lower/lowering.h"
 
+// Summed over all blocks. MaxNodeLimit alone would allow the square of itself.
+enum { MOST_LIVE_VALUES = 1 << 20 };
+
 struct use_finder {
     struct lowering *lowering;
     struct planned_block *block;
@@ -112,12 +115,14 @@ static bool extend_life(struct lowering *lowering, struct value *value, struct p
     }
     ARENA_PUSH(lowering->arena, &plan->live,
                (struct live){.value = value, .previous = value->last_live, .dies_at = until});
+    lowering->live_count++;
     value->last_live = (struct live_link){plan->block->id, plan->live.count - 1};
     return true;
 }
 
 static void find_life(struct lowering *lowering, struct value *value, struct block **stack) {
     for (const struct use *use = value->uses; use; use = use->next) {
+        if (lowering->live_count > MOST_LIVE_VALUES) return;
         uint32_t depth = 0;
         if (extend_life(lowering, value, use->block, use->position))
             stack[depth++] = use->block->block;
@@ -132,7 +137,7 @@ static void find_life(struct lowering *lowering, struct value *value, struct blo
     }
 }
 
-void analyze_liveness(struct lowering *lowering) {
+bool analyze_liveness(struct lowering *lowering) {
     uint32_t block_count = lowering->graph->blocks.count;
     for (uint32_t i = 0; i < block_count; i++) number_block(lowering, lowering->order[i]);
     for (uint32_t i = block_count; i--;) find_uses(lowering, lowering->order[i]);
@@ -146,4 +151,5 @@ void analyze_liveness(struct lowering *lowering) {
         }
         FOR_EACH_IN (node, block->nodes) find_life(lowering, value_of(lowering, node), stack);
     }
+    return lowering->live_count <= MOST_LIVE_VALUES;
 }

@@ -4,7 +4,7 @@
 
 enum { LOOP_ALIGNMENT = 16 };
 
-void lowering_plan(struct lowering *lowering, struct compilation *compilation) {
+bool lowering_plan(struct lowering *lowering, struct compilation *compilation) {
     struct arena *arena = &compilation->arena;
     struct graph *graph = &compilation->graph;
     *lowering = (struct lowering){
@@ -18,7 +18,8 @@ void lowering_plan(struct lowering *lowering, struct compilation *compilation) {
         .objects = ARENA_NEW(arena, struct code_object, compilation->objects.count),
     };
     order_blocks(lowering);
-    analyze_liveness(lowering);
+    if (!analyze_liveness(lowering)) compilation->failure = "too many live values";
+    return !compilation->failure;
 }
 
 static void generate_block(struct lowering *lowering, struct planned_block *plan) {

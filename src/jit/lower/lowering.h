@@ -96,7 +96,7 @@ struct lowering {
     struct planned_block *blocks; // by block id
     struct planned_block **order; // of the scan
     VECTOR(struct call_position) calls;
-    uint32_t position_count;
+    uint32_t position_count, live_count;
 
     // The scan.
     struct planned_block *block;
@@ -108,7 +108,8 @@ struct lowering {
     int32_t lock_depth;                // locks taken less locks released, since the entry
     int32_t least_lock_depth;
     struct move *moves;
-    uint32_t move_capacity;
+    struct move_traffic *traffic; // by location
+    uint32_t move_capacity, traffic_capacity;
 
     // The frame.
     VECTOR(uint64_t *) slots; // for each, the positions at which it is taken
@@ -174,13 +175,14 @@ static inline struct value *web_of(struct value *value) {
     return value;
 }
 
-// Orders the blocks and finds where each value is live. Never touches the heap.
-void lowering_plan(struct lowering *lowering, struct compilation *compilation);
+// Orders the blocks and finds where each value is live. Never touches the heap. Returns false, with
+// the compilation's failure set, if that takes too much memory.
+bool lowering_plan(struct lowering *lowering, struct compilation *compilation);
 // Leaves the code in `as`, ready for layout. The thread is running, and polls.
 void lowering_generate(struct lowering *lowering);
 
 void order_blocks(struct lowering *lowering);
-void analyze_liveness(struct lowering *lowering);
+bool analyze_liveness(struct lowering *lowering);
 
 // The slot of the frame in which the value is stored, if it ever is.
 int32_t spill_slot(struct lowering *lowering, struct value *value);

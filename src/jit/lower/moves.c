@@ -12,8 +12,8 @@ static struct operand operand_at(uint32_t location) {
 }
 
 struct moves move_buffer(struct lowering *lowering, uint32_t capacity) {
-    if (capacity > lowering->move_capacity) {
-        lowering->move_capacity = 2 * capacity;
+    if (capacity >= lowering->move_capacity) {
+        lowering->move_capacity = 2 * capacity + 1;
         lowering->moves = ARENA_NEW(lowering->arena, struct move, lowering->move_capacity);
     }
     return (struct moves){lowering->moves, 0};
@@ -43,43 +43,60 @@ static void generate_move(struct assembler *as, enum width width, uint32_t to, u
     asm_move(as, width, operand_at(to), operand_at(from));
 }
 
-static bool is_read(const struct move *moves, uint32_t count, uint32_t location) {
-    for (uint32_t i = 0; i < count; i++)
-        if (moves[i].from == location) return true;
-    return false;
+// All zero between calls.
+struct move_traffic {
+    struct move *writer;
+    uint32_t reader_count;
+};
+
+static struct move_traffic *traffic_table(struct lowering *lowering) {
+    uint32_t location_count = REGISTER_COUNT + lowering->outgoing_slots + lowering->slots.count;
+    if (location_count > lowering->traffic_capacity) {
+        lowering->traffic_capacity = 2 * location_count;
+        lowering->traffic =
+            ARENA_NEW(lowering->arena, struct move_traffic, lowering->traffic_capacity);
+    }
+    return lowering->traffic;
 }
 
-// All that is left is cycles, so each location has one reader.
-static void open_cycle(struct assembler *as, struct move *moves, uint32_t count) {
+// Makes the move into `location` if nothing waits to read it, and then those that this frees.
+static void fill(struct lowering *lowering, struct move_traffic *traffic, uint32_t location) {
+    while (traffic[location].writer && !traffic[location].reader_count) {
+        const struct move *move = traffic[location].writer;
+        traffic[location].writer = NULL;
+        if (move->constant)
+            return generate_constant(lowering, operand_at(move->to), move->constant);
+        generate_move(&lowering->as, move->width, move->to, move->from);
+        location = move->from;
+        traffic[location].reader_count--;
+    }
+}
+
+// A cycle through anything but general registers may need SCRATCH on the way.
+static void break_cycle(struct lowering *lowering, struct move_traffic *traffic,
+                        struct move *first) {
     enum reg scratch = SCRATCH;
-    for (uint32_t i = 0; i < count; i++)
-        if (moves[i].from >= XMM0) scratch = FLOAT_SCRATCH;
-    generate_move(as, moves[0].width, scratch, moves[0].from);
-    moves[0].from = scratch;
-}
+    const struct move *move = first;
+    do
+        if (move->from >= XMM0) scratch = FLOAT_SCRATCH;
+    while ((move = traffic[move->from].writer) != first);
 
-static void exchange(struct move *a, struct move *b) {
-    struct move saved = *a;
-    *a = *b;
-    *b = saved;
+    uint32_t freed = first->from;
+    generate_move(&lowering->as, first->width, scratch, freed);
+    first->from = scratch;
+    traffic[scratch].reader_count++;
+    traffic[freed].reader_count--;
+    fill(lowering, traffic, freed);
 }
 
 void generate_moves(struct lowering *lowering, struct moves *moves) {
-    struct move *items = moves->items;
-    uint32_t waiting = moves->count;
-    for (uint32_t i = waiting; i--;)
-        if (items[i].constant) exchange(&items[i], &items[--waiting]);
-
-    uint32_t first_constant = waiting;
-    while (waiting) {
-        uint32_t before = waiting;
-        for (uint32_t i = waiting; i--;) {
-            if (is_read(items, waiting, items[i].to)) continue;
-            generate_move(&lowering->as, items[i].width, items[i].to, items[i].from);
-            items[i] = items[--waiting];
-        }
-        if (waiting == before) open_cycle(&lowering->as, items, waiting);
+    struct move_traffic *traffic = traffic_table(lowering);
+    struct move *end = moves->items + moves->count;
+    for (struct move *move = moves->items; move < end; move++) {
+        traffic[move->to].writer = move;
+        if (!move->constant) traffic[move->from].reader_count++;
     }
-    for (uint32_t i = first_constant; i < moves->count; i++)
-        generate_constant(lowering, operand_at(items[i].to), items[i].constant);
+    for (struct move *move = moves->items; move < end; move++) fill(lowering, traffic, move->to);
+    for (struct move *move = moves->items; move < end; move++)
+        if (traffic[move->to].writer) break_cycle(lowering, traffic, move);
 }
