@@ -24,6 +24,12 @@ foreach(source IN LISTS unit_tests)
     add_unit_test(${name}_sanitized "${source}" tenure-heap-sanitized ${unit_support})
 endforeach()
 
+# The heap's property test runs a third time, looking for data races.
+add_library(tenure-heap-races STATIC ${heap_sources})
+target_compile_options(tenure-heap-races PUBLIC -fsanitize=thread)
+target_link_options(tenure-heap-races PUBLIC -fsanitize=thread)
+add_unit_test(heap_property_test_races unit/heap_property_test.c tenure-heap-races ${unit_support})
+
 # Those in unit/vm/ may also call into the VM. As an archive, it brings only what they use.
 add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm>)
 target_link_libraries(tenure-vm-archive PUBLIC tenure-heap ffi z)

@@ -138,6 +138,7 @@ struct object *mutator_allocate_slow(struct mutator *mutator, uint32_t type, siz
         mutator->tlab_end = range.end;
         mutator->next_tlab_bytes = MIN(2 * mutator->next_tlab_bytes, (size_t)LARGEST_TLAB_BYTES);
     }
+    if (allocation.old) __atomic_fetch_add(&heap->allocated_in_old_bytes, bytes, __ATOMIC_RELAXED);
     // The client may initialize a new object without barriers.
     if (allocation.old && shape_has_references(&heap->types.shapes[type]))
         cards_set(&heap->cards, range, CARD_DIRTY);

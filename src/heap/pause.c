@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "heap/background.h"
+#include "heap/explain.h"
 #include "heap/gc_log.h"
 
 const char *gc_cause_name(enum gc_cause cause) {
@@ -39,6 +40,7 @@ void pause_end(struct mutator *self) {
     if (client->collection_finished)
         client->collection_finished(client->context, heap->pause.unloading);
     heap->pause.unloading = false;
+    explain_flush(heap);
     bool pending = heap->pending_references;
     heap_resume_world(self);
     if (pending && client->references_pending) client->references_pending(client->context);
@@ -53,6 +55,7 @@ enum stop_outcome pause_collect(struct mutator *self, struct gc_request *request
     if (outcome != STOP_MADE) return outcome;
 
     FOR_EACH_MUTATOR (mutator, heap) mutator_retire_tlab(mutator);
+    explain_request(heap, request);
     heap->collector->collect(heap->collector, request);
     heap->collections++;
     uint32_t finished_cycles = heap->background.finished_cycles;
@@ -140,6 +143,7 @@ void event_end(struct heap *heap, struct gc_event *event) {
     event->report.end_ns = heap->pause.event_start_ns = os_monotonic_ns();
     heap->used_after_collection_bytes = event->report.after.used_bytes;
     count_event(&heap->statistics, event);
+    explain_event(heap, event);
     gc_log_event(heap, event);
     if (heap->observer) heap->observer(&event->report);
 }

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "heap/barrier/card_table.h"
 #include "heap/barrier/satb.h"
 #include "heap/collector/collector.h"
@@ -29,6 +30,7 @@ struct world {
 struct pause {
     int64_t event_start_ns; // the request to stop, then the end of the previous event
     bool unloading;
+    struct text explanation; // lines not yet printed
 };
 
 struct background_thread {
@@ -68,6 +70,7 @@ struct heap {
 
     void (*observer)(const struct collection_report *);
     uint64_t detached_allocated_bytes;
+    size_t allocated_in_old_bytes; // since the last collection
     uint64_t stress_allocations;
     uint32_t hash_seeds;
 };

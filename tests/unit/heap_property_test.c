@@ -4,16 +4,12 @@
 // referent.
 //
 // Arguments: [first seed [seeds [text that a configuration's options must contain]]].
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 #include "base/os.h"
 #include "base/vector.h"
 #include "mock_client.h"
+#include "unit.h"
 
 enum {
     THREADS = 3,
@@ -428,9 +424,7 @@ static void play_game(const char *options, unsigned seed, const char *const *eve
     CHECK(!fault, "%s, with %s", fault, running);
     assert_int_equal(mock->dead_sets, 0);
     mock_close(mock);
-    if (*wanted_options) print_message("%s\n", running);
-    if (getenv("SHOW")) fputs(text_string(&mock_output), stdout);
-    for (int i = 0; events[i]; i++) seen[i] |= strstr(text_string(&mock_output), events[i]) != NULL;
+    for (int i = 0; events[i]; i++) seen[i] |= mock_has_logged(events[i]);
 }
 
 // Plays in each shape of heap, and goes on with more seeds until the logs have shown all `events`.
@@ -462,25 +456,25 @@ static void play_collector(const char *collector, const char *const *events) {
 static const char *const GENERATIONAL_EVENTS[] = {"Pause Young", "Pause Full", "Promotion failed",
                                                   NULL};
 
-static void serial_keeps_the_graph(UNUSED void **state) {
+TEST(serial_keeps_the_graph) {
     play_collector("UseSerialGC=true", GENERATIONAL_EVENTS);
 }
 
-static void parnew_keeps_the_graph(UNUSED void **state) {
+TEST(parnew_keeps_the_graph) {
     play_collector("UseParNewGC=true", GENERATIONAL_EVENTS);
 }
 
-static void parallel_keeps_the_graph(UNUSED void **state) {
+TEST(parallel_keeps_the_graph) {
     play_collector("UseParallelGC=true", GENERATIONAL_EVENTS);
 }
 
-static void cms_keeps_the_graph(UNUSED void **state) {
+TEST(cms_keeps_the_graph) {
     play_collector("UseConcMarkSweepGC=true CMSInitiatingOccupancyFraction=5",
                    (const char *[]){"Pause Remark", "Concurrent Reset", "Concurrent Mode Failure",
                                     "Promotion failed", NULL});
 }
 
-static void g1_keeps_the_graph(UNUSED void **state) {
+TEST(g1_keeps_the_graph) {
     play_collector("UseG1GC=true InitiatingHeapOccupancyPercent=5 G1UseAdaptiveIHOP=false "
                    "G1HeapWastePercent=0",
                    (const char *[]){"Pause Cleanup", "(Mixed)", "To-space exhausted", "Pause Full",

@@ -1,13 +1,39 @@
 #include "mock_client.h"
 
+#include <regex.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct text mock_output;
+#include "base/os.h"
+#include "base/text.h"
+
+static struct text output;
+static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void capture(UNUSED void *context, UNUSED int file, const char *text) {
-    text_append(&mock_output, text);
+    LOCK_SCOPE(&output_lock);
+    text_append(&output, text);
+}
+
+bool mock_has_logged(const char *text) {
+    LOCK_SCOPE(&output_lock);
+    return strstr(text_string(&output), text);
+}
+
+bool mock_log_matches(const char *pattern) {
+    regex_t regex;
+    CHECK(regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE) == 0, "bad pattern %s",
+          pattern);
+    LOCK_SCOPE(&output_lock);
+    bool matches = regexec(&regex, text_string(&output), 0, NULL, 0) == 0;
+    regfree(&regex);
+    return matches;
+}
+
+void mock_forget_log(void) {
+    LOCK_SCOPE(&output_lock);
+    text_free(&output);
 }
 
 static void visit_thread_roots(struct mutator *mutator, struct root_visitor *visitor) {
@@ -79,7 +105,7 @@ struct mock_heap *mock_try_open(const char *options, char **error) {
     flags_init(&mock->flags);
     log_init(&mock->log);
     mock->log.console = capture;
-    text_free(&mock_output);
+    mock_forget_log();
     AUTO_FREE char *copy = xstrdup(options);
     for (char *rest = copy, *option; (option = strsep(&rest, " "));)
         if (*option) apply_option(mock, option);

@@ -4,7 +4,6 @@
 
 #include "base/flags.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "heap/access.h"
 #include "heap/heap.h"
 #include "heap/layout.h"
@@ -60,8 +59,11 @@ struct mock_heap {
     unsigned dead_sets;
 };
 
-// All that heaps have logged to the console since the last one was opened.
-extern struct text mock_output;
+// Whether a heap has logged this since the last one was opened, or the log was forgotten.
+bool mock_has_logged(const char *text);
+// The same for an extended regular expression.
+bool mock_log_matches(const char *pattern);
+void mock_forget_log(void);
 
 // `options` is as "UseSerialGC=true MaxHeapSize=8m log:gc". Returns NULL and sets *error, which
 // the caller frees, if the heap refuses them.

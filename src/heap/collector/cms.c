@@ -10,6 +10,7 @@
 #include "heap/collector/cms.h"
 
 #include "heap/background.h"
+#include "heap/explain.h"
 #include "heap/policy/initiation.h"
 #include "heap/space/free_list.h"
 
@@ -204,7 +205,9 @@ void cms_start(struct cms *cms, const char *reason) {
     struct gc_event event;
     event_begin(heap, &event, NEW_EVENT_ID, COLLECTION_CONCURRENT_PAUSE, GC_CAUSE_CONCURRENT_CYCLE,
                 "Pause Initial Mark");
-    LOG_DEBUG(heap->log, GC_ERGO, "GC(%u) A cycle starts: %s", event.id, reason);
+    EXPLAIN(heap, "A concurrent cycle starts with %zuK of old's %zuK in use: %s.",
+            event.report.before.old.used_bytes / KB, event.report.before.old.committed_bytes / KB,
+            reason);
     cms->id = event.id;
     cms->cycle_start_ns = event.report.start_ns;
     concurrent_mark_begin(&cms->concurrent, heap, (uintptr_t)generations->eden.base);

@@ -1,6 +1,7 @@
 // g1.c: allocation in regions, the order of collections, and the full collection.
 #include "heap/collector/g1.h"
 
+#include "heap/explain.h"
 #include "heap/trace/full.h"
 
 // Regions
@@ -81,14 +82,16 @@ void g1_plan_next_pause(struct g1 *g1) {
         .survivors = regions->counts[REGION_SURVIVOR],
         .reserved_for_old = align_up(old_live_bytes, region_bytes(regions)) >> regions->shift};
     struct eden_decision eden = decide_eden(flags, &g1->model, supply, old_ns);
-    LOG_DEBUG(g1->heap->log, GC_ERGO, "Eden is to have %zu regions: %s", eden.regions, eden.reason);
+    if (g1->eden_target)
+        explain_resize(g1->heap, "Eden", g1->eden_target << regions->shift,
+                       eden.regions << regions->shift, eden.reason);
     STORE_RELAXED(&g1->eden_target, eden.regions);
     STORE_RELAXED(&g1->survivor_target,
                   (eden.regions + supply.survivors + flags->SurvivorRatio - 1) /
                       flags->SurvivorRatio);
 }
 
-void g1_resize(struct g1 *g1, unsigned event_id, bool may_shrink) {
+void g1_resize(struct g1 *g1, bool may_shrink) {
     const struct flags *flags = g1->heap->flags;
     struct regions *regions = &g1->regions;
     size_t committed = regions_committed(regions);
@@ -98,11 +101,12 @@ void g1_resize(struct g1 *g1, unsigned event_id, bool may_shrink) {
                       (committed - regions->counts[REGION_FREE]) << regions->shift,
                       committed << regions->shift, may_shrink ? 100 : 0);
     size_t wanted = decision.committed_bytes >> regions->shift;
-    LOG_DEBUG(g1->heap->log, GC_ERGO_HEAP, "GC(%u) Committed regions %zu->%zu: %s", event_id,
-              committed, may_shrink ? wanted : MAX(wanted, committed), decision.reason);
+
     if (wanted > committed) g1_commit(g1, wanted - committed);
-    for (; may_shrink && committed > wanted && regions->counts[REGION_FREE]; committed--)
+    while (may_shrink && regions_committed(regions) > wanted && regions->counts[REGION_FREE])
         region_set_kind(regions, regions_highest_free(regions), REGION_UNCOMMITTED);
+    explain_resize(g1->heap, "The heap", committed << regions->shift,
+                   regions_committed(regions) << regions->shift, decision.reason);
 }
 
 // Allocation
@@ -213,7 +217,7 @@ static void collect_full(struct g1 *g1, enum gc_cause cause, bool clear_all_soft
     STORE_RELAXED(&g1->eden, NULL);
     full_mark(heap, &event, clear_all_soft);
     compact_regions(g1, &event);
-    g1_resize(g1, event.id, true);
+    g1_resize(g1, true);
     g1_plan_next_pause(g1);
     event_end(heap, &event);
     g1->last_pause_end_ns = event.report.end_ns;
@@ -246,8 +250,10 @@ static void collect(struct collector *collector, struct gc_request *request) {
     // With a single region to spare, the next evacuation would have nowhere to go.
     size_t spare = g1->regions.counts[REGION_FREE] + g1->regions.counts[REGION_UNCOMMITTED];
     if ((moved_all || spare > 1) && satisfy(g1, request)) return;
+    explain_full(g1->heap, STILL_NO_ROOM);
     collect_full(g1, cause, false);
     if (satisfy(g1, request)) return;
+    explain_full(g1->heap, LAST_RESORT);
     collect_full(g1, cause, true);
     satisfy(g1, request);
 }

@@ -79,7 +79,7 @@ void g1_free_region(struct g1 *g1, struct region *region);
 bool g1_holds_primitive_array(const struct g1 *g1, const struct region *region);
 // At the end of a pause: counts what is in use, and sizes Eden for the next.
 void g1_plan_next_pause(struct g1 *g1);
-void g1_resize(struct g1 *g1, unsigned event_id, bool may_shrink);
+void g1_resize(struct g1 *g1, bool may_shrink);
 
 // g1_evacuate.c
 

@@ -7,6 +7,7 @@
 // The background thread holds the lock while it looks at a region that a mutator might be taking.
 #include "heap/background.h"
 #include "heap/collector/g1.h"
+#include "heap/explain.h"
 
 #define REBUILD_STEP_BYTES (64 * KB)
 
@@ -38,20 +39,26 @@ static struct region *next_region(struct g1 *g1) {
 
 // What the rest of G1 sees
 
+static size_t initiating_bytes(const struct g1 *g1) {
+    const struct regions *regions = &g1->regions;
+    return g1_initiating_bytes(g1->heap->flags, &g1->history,
+                               regions_committed(regions) << regions->shift,
+                               g1->eden_target << regions->shift);
+}
+
 bool g1_cycle_is_due(const struct g1 *g1, size_t more_bytes) {
     if (LOAD_ACQUIRE(&g1->phase) != G1_IDLE || g1->candidates.count) return false;
     const struct regions *regions = &g1->regions;
     size_t old_regions = regions_counted(regions, REGION_OLD) +
                          regions_counted(regions, REGION_HUMONGOUS) +
                          regions_counted(regions, REGION_CONTINUATION);
-    size_t threshold = g1_initiating_bytes(g1->heap->flags, &g1->history,
-                                           regions_committed(regions) << regions->shift,
-                                           g1->eden_target << regions->shift);
-    return (old_regions << regions->shift) + more_bytes > threshold;
+    return (old_regions << regions->shift) + more_bytes > initiating_bytes(g1);
 }
 
 void g1_cycle_snapshot(struct g1 *g1) {
     struct heap *heap = g1->heap;
+    EXPLAIN(heap, "A concurrent cycle starts with %zuK of old data; the threshold is %zuK.",
+            g1->old_used_bytes / KB, initiating_bytes(g1) / KB);
     concurrent_mark_begin(&g1->concurrent, heap, UINTPTR_MAX);
     FOR_EACH_REGION (region, &g1->regions) {
         if (region_is_old(region)) region->marked_top = region->space.top;
@@ -271,6 +278,8 @@ static void choose_candidates(struct g1 *g1) {
         else
             remembered_set_clear(&region->remembered);
     }
+    EXPLAIN(g1->heap, "Of %u sparse old regions, %u are worth evacuating.", sparse.count,
+            g1->candidates.count);
     VECTOR_FREE(&sparse);
     g1->least_per_mixed_pause =
         (g1->candidates.count + flags->G1MixedGCCountTarget - 1) / flags->G1MixedGCCountTarget;
@@ -287,7 +296,7 @@ static void cleanup(struct g1 *g1) {
             g1_free_region(g1, region);
     choose_candidates(g1);
     forget_snapshot(g1);
-    g1_resize(g1, event.id, false);
+    g1_resize(g1, false);
     g1_plan_next_pause(g1);
     begin_phase(g1, G1_CLEARING, NULL);
     event_end(heap, &event);

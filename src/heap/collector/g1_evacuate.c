@@ -1,6 +1,7 @@
 // g1_evacuate.c: a young or mixed pause: choosing the regions, evacuating them, and freeing them.
 #include "base/bitmap.h"
 #include "heap/collector/g1.h"
+#include "heap/explain.h"
 #include "heap/policy/promotion.h"
 #include "heap/trace/evacuate.h"
 
@@ -12,7 +13,7 @@ struct g1_evacuation {
     struct g1 *g1;
     uint8_t *fates; // by region
     VECTOR(struct carded_range) carded;
-    size_t young_bytes, old_live_bytes, remembered_cards;
+    size_t young_bytes, remembered_cards;
     size_t survivor_regions;
 };
 
@@ -138,7 +139,6 @@ static void choose_old_regions(struct g1_evacuation *pause) {
         g1->candidates.count--;
         region->tracked = false;
         *fate_of(pause, region) = FATE_EVACUATE_OLD;
-        pause->old_live_bytes += region->live_bytes;
         merge_remembered_set(pause, region);
     }
 }
@@ -209,23 +209,25 @@ static void learn(struct g1_evacuation *pause, const struct gc_event *event) {
     const struct evacuation *evacuation = &pause->evacuation;
     int64_t now_ns = os_monotonic_ns(), interval_ns = now_ns - g1->last_pause_end_ns;
     size_t copied_bytes = evacuation->survived_bytes + evacuation->promoted_bytes;
-    size_t old_copied_bytes = MIN(pause->old_live_bytes, evacuation->promoted_bytes);
-    pause_model_record(
-        &g1->model, (struct pause_sample){.pause_ns = now_ns - event->report.start_ns,
-                                          .interval_ns = interval_ns,
-                                          .young_bytes = pause->young_bytes,
-                                          .young_copied_bytes =
-                                              evacuation->failed ? pause->young_bytes
-                                                                 : copied_bytes - old_copied_bytes,
-                                          .old_copied_bytes = old_copied_bytes,
-                                          .remembered_cards = pause->remembered_cards});
+    pause_model_record(&g1->model, (struct pause_sample){
+                                       .pause_ns = now_ns - event->report.start_ns,
+                                       .interval_ns = interval_ns,
+                                       .young_bytes = pause->young_bytes,
+                                       .young_copied_bytes =
+                                           evacuation->failed ? pause->young_bytes : copied_bytes,
+                                       .old_copied_bytes = evacuation->old_copied_bytes,
+                                       .remembered_cards = pause->remembered_cards});
     size_t humongous_bytes = g1->old_used_bytes - g1->old_bytes_after_pause;
     g1->last_promoted_bytes = evacuation->promoted_bytes;
-    cycle_record_growth(
-        &g1->history, evacuation->promoted_bytes - old_copied_bytes + humongous_bytes, interval_ns);
+    cycle_record_growth(&g1->history, evacuation->promoted_bytes + humongous_bytes, interval_ns);
     g1->last_pause_end_ns = now_ns;
-    g1_commit(g1, decide_expansion(g1->heap->flags, &g1->model, regions_committed(&g1->regions),
-                                   g1->regions.counts[REGION_UNCOMMITTED]));
+    size_t committed = regions_committed(&g1->regions);
+    size_t more = decide_expansion(g1->heap->flags, &g1->model, committed,
+                                   g1->regions.counts[REGION_UNCOMMITTED]);
+    g1_commit(g1, more);
+    explain_resize(g1->heap, "The heap", committed << g1->regions.shift,
+                   (committed + more) << g1->regions.shift,
+                   "collection takes more time than GCTimeRatio allows");
 }
 
 static struct tenuring_report choose_tenuring(struct g1 *g1, const struct evacuation *evacuation) {
@@ -256,6 +258,7 @@ static void evacuate_regions(struct g1_evacuation *pause, bool mixed) {
     evacuation->carded = pause->carded.items;
     evacuation->carded_count = pause->carded.count;
     evacuate(evacuation, g1->heap);
+    explain_evacuation(g1->heap, evacuation);
     release_regions(pause);
     VECTOR_FREE(&pause->carded);
     free(pause->fates);

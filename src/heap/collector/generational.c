@@ -3,6 +3,7 @@
 #include "heap/collector/generational.h"
 
 #include "heap/collector/cms.h"
+#include "heap/explain.h"
 #include "heap/trace/evacuate.h"
 #include "heap/trace/full.h"
 
@@ -53,18 +54,20 @@ static bool is_adaptive(const struct flags *flags) {
     return flags->UseParallelGC && flags->UseAdaptiveSizePolicy;
 }
 
-static void resize_after_full(struct generational *self, const struct gc_event *event) {
+static void resize_after_full(struct generational *self) {
     const struct flags *flags = self->heap->flags;
     struct resize_decision decision =
         decide_resize(flags, self->sizes.old, self->sizes.alignment, space_used_bytes(&self->old),
                       space_committed_bytes(&self->old), self->shrink_percent);
-    LOG_DEBUG(self->heap->log, GC_ERGO_HEAP, "GC(%u) Old generation %zuK->%zuK: %s", event->id,
-              space_committed_bytes(&self->old) / KB, decision.committed_bytes / KB,
-              decision.reason);
+    explain_resize(self->heap, "Old", space_committed_bytes(&self->old), decision.committed_bytes,
+                   decision.reason);
     self->shrink_percent = decision.next_shrink_percent;
     resize_space(self, &self->old, decision.committed_bytes);
-    if (!is_adaptive(flags) && !young_used_bytes(self))
-        divide_young(self, young_bytes_for(flags, &self->sizes, decision.committed_bytes));
+    if (is_adaptive(flags) || young_used_bytes(self)) return;
+    size_t eden_bytes = space_committed_bytes(&self->eden);
+    divide_young(self, young_bytes_for(flags, &self->sizes, decision.committed_bytes));
+    explain_resize(self->heap, "Eden", eden_bytes, space_committed_bytes(&self->eden),
+                   "young follows old by NewRatio");
 }
 
 // Allocation
@@ -174,14 +177,15 @@ static void record_pause(struct generational *self, const struct gc_event *event
                                                   MIN(since_young_ns, since_full_ns)});
 }
 
-static void adapt_young(struct generational *self, const struct gc_event *event, bool overflowed) {
+static void adapt_young(struct generational *self, bool overflowed) {
     struct young_shape now = {space_committed_bytes(&self->eden),
                               space_committed_bytes(&self->survivors[0]), self->tenuring_threshold};
     struct adaptive_decision decision =
         decide_young_shape(self->heap->flags, &self->sizes, &self->adaptive, now,
                            space_used_bytes(&self->survivors[self->from]), overflowed);
-    LOG_DEBUG(self->heap->log, GC_ERGO, "GC(%u) Eden %zuK->%zuK: %s", event->id,
-              now.eden_bytes / KB, decision.shape.eden_bytes / KB, decision.reason);
+    explain_resize(self->heap, "Eden", now.eden_bytes, decision.shape.eden_bytes, decision.reason);
+    explain_resize(self->heap, "Each survivor space", now.survivor_bytes,
+                   decision.shape.survivor_bytes, "it follows the padded average of what survives");
     resize_young(self, decision.shape.eden_bytes, decision.shape.survivor_bytes);
     self->tenuring_threshold = decision.shape.tenuring_threshold;
 }
@@ -191,12 +195,10 @@ static void prepare_next_young(struct generational *self, const struct evacuatio
     const struct flags *flags = self->heap->flags;
     struct tenuring_report *report = &attempt->tenuring;
     if (is_adaptive(flags)) {
-        bool overflowed = evacuation->survivor_overflowed;
         record_pause(self, &attempt->event);
         adaptive_record_survivors(&self->adaptive,
-                                  evacuation->survived_bytes +
-                                      (overflowed ? evacuation->promoted_bytes : 0));
-        adapt_young(self, &attempt->event, overflowed);
+                                  evacuation->survived_bytes + evacuation->overflow_bytes);
+        adapt_young(self, evacuation->overflow_bytes > 0);
     }
     report->desired_survivor_bytes = space_committed_bytes(&self->survivors[0]);
     if (!flags->UseParallelGC) {
@@ -231,6 +233,7 @@ static void evacuate_young(struct generational *self, struct young_attempt *atte
     if (self->cms) cms_prepare_evacuation(self->cms, evacuation, &carded);
     evacuate(evacuation, heap);
 
+    explain_evacuation(heap, evacuation);
     promotion_record(&self->promoted_bytes, evacuation->promoted_bytes);
     self->last_survived_bytes = evacuation->survived_bytes;
     self->last_promoted_bytes = evacuation->promoted_bytes;
@@ -252,8 +255,12 @@ static bool minor_is_safe(struct generational *self) {
             ? decide_guarantee(self->heap->flags, old_room_bytes(self), young_used_bytes(self),
                                &self->promoted_bytes)
             : (struct guarantee_decision){false, "neither survivor space is empty"};
-    LOG_DEBUG(self->heap->log, GC_ERGO, "A minor collection is %s: %s",
-              decision.minor_is_safe ? "safe" : "unsafe", decision.reason);
+    EXPLAIN(self->heap,
+            "The promotion guarantee %s a minor collection: %s (room %zuK, young %zuK, padded "
+            "average %zuK).",
+            decision.minor_is_safe ? "allows" : "refuses", decision.reason,
+            old_room_bytes(self) / KB, young_used_bytes(self) / KB,
+            promotion_expected_bytes(&self->promoted_bytes) / KB);
     return decision.minor_is_safe;
 }
 
@@ -315,6 +322,11 @@ static void check_overhead(struct generational *self, struct gc_request *request
         fmax(free_fraction(space_used_bytes(&self->old), space_reserved_bytes(&self->old)),
              free_fraction(space_used_bytes(&self->eden), space_committed_bytes(&self->eden)));
     enum overhead_verdict verdict = judge_overhead(self->heap->flags, &self->adaptive, free);
+    if (verdict == OVERHEAD_EXCEEDED)
+        EXPLAIN(self->heap,
+                "The GC overhead limit is exceeded: %.0f%% of the time goes on collecting, and "
+                "%.0f%% is free.",
+                100 * self->adaptive.cost.mean, 100 * free);
     self->clear_soft_next = verdict == OVERHEAD_NEAR_LIMIT;
     request->overhead_limit_exceeded = verdict == OVERHEAD_EXCEEDED;
 }
@@ -334,7 +346,7 @@ static void collect_full(struct generational *self, struct gc_request *request, 
     if (young && young->outcome <= YOUNG_REFUSED)
         promotion_record(&self->promoted_bytes, young_overflow_bytes(self));
     compact_generations(self, &event);
-    resize_after_full(self, &event);
+    resize_after_full(self);
     self->last_promoted_bytes = 0;
     if (heap->flags->UseParallelGC && request->bytes) {
         record_pause(self, &event);
@@ -348,11 +360,16 @@ static bool old_grew(const struct gc_event *event) {
     return event->report.after.old.committed_bytes > event->report.before.old.committed_bytes;
 }
 
-// Old is collected as soon as it has had to grow, and Parallel also looks one collection ahead.
-static bool full_should_follow(const struct generational *self, const struct young_attempt *young) {
-    if (young->outcome != YOUNG_DONE || (old_grew(&young->event) && !self->cms)) return true;
-    return is_adaptive(self->heap->flags) &&
-           promotion_expected_bytes(&self->promoted_bytes) > old_room_bytes(self);
+// NULL if the young collection is enough.
+static const char *reason_for_full(const struct generational *self,
+                                   const struct young_attempt *young) {
+    if (young->outcome == YOUNG_FAILED) return "promotion failed";
+    if (young->outcome != YOUNG_DONE) return "it replaces the minor one";
+    if (old_grew(&young->event) && !self->cms) return "old had to grow to take what was promoted";
+    if (is_adaptive(self->heap->flags) &&
+        promotion_expected_bytes(&self->promoted_bytes) > old_room_bytes(self))
+        return "old has no room for the average promoted";
+    return NULL;
 }
 
 // A concurrent cycle begins only here, when all that is young has just been found alive.
@@ -360,16 +377,17 @@ static bool full_should_follow(const struct generational *self, const struct you
 static bool collect_young(struct generational *self, struct gc_request *request, bool start_cycle) {
     struct young_attempt young = {0};
     try_young(self, request->cause, &young);
-    if (full_should_follow(self, &young)) {
+    const char *reason = reason_for_full(self, &young);
+    if (reason) {
+        explain_full(self->heap, reason);
         bool parallel = self->heap->flags->UseParallelGC;
         collect_full(self, request, parallel ? GC_CAUSE_ERGONOMICS : request->cause, &young, false);
         return true;
     }
     generational_print_pause(self, &young, NULL, "");
     if (!self->cms) return false;
-    const char *reason = cms_reason_to_start(self->cms, old_grew(&young.event));
-    if (start_cycle || reason)
-        cms_start(self->cms, reason ? reason : gc_cause_name(request->cause));
+    reason = cms_reason_to_start(self->cms, old_grew(&young.event));
+    if (start_cycle || reason) cms_start(self->cms, reason ? reason : "it was asked for");
     return false;
 }
 
@@ -392,15 +410,19 @@ static void collect(struct collector *collector, struct gc_request *request) {
     bool for_old = !belongs_in_eden(self, request->bytes);
     bool for_cycle = for_old && self->cms && cms_reason_to_start(self->cms, false);
     bool collected_all = request->whole_heap || (for_old && !for_cycle);
+    if (for_old && !for_cycle)
+        explain_full(self->heap, "the object belongs in old, which has no room");
     if (collected_all)
         collect_full(self, request, cause, NULL, cause == GC_CAUSE_METADATA_CLEAR_SOFT);
     else
         collected_all = collect_young(self, request, false);
     if (satisfy(self, request)) return;
     if (!collected_all) {
+        explain_full(self->heap, STILL_NO_ROOM);
         collect_full(self, request, cause, NULL, false);
         if (satisfy(self, request)) return;
     }
+    explain_full(self->heap, LAST_RESORT);
     collect_full(self, request, cause, NULL, true);
     satisfy(self, request);
 }

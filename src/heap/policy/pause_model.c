@@ -29,6 +29,8 @@ void pause_model_record(struct pause_model *model, struct pause_sample sample) {
     if (sample.young_bytes)
         average_add(&model->survival,
                     (double)sample.young_copied_bytes / (double)sample.young_bytes, WEIGHT);
+    double running_ms = (double)MAX(sample.interval_ns - sample.pause_ns, 1) / NS_PER_MS;
+    average_add(&model->young_bytes_per_ms, (double)sample.young_bytes / running_ms, WEIGHT);
     average_add(&model->cost, pause_ns / (double)MAX(sample.interval_ns, 1), WEIGHT);
 }
 
@@ -83,6 +85,16 @@ struct eden_decision decide_eden(const struct flags *flags, const struct pause_m
     if (!model->survival.samples || spare_ns < young * region_ns) {
         young = model->survival.samples ? fmax(spare_ns, 0) / fmax(region_ns, 1) : 0;
         reason = "more would not be collected within MaxGCPauseMillis";
+    }
+    if (flags->GCPauseIntervalMillis) {
+        double gap_ms = (double)(flags->GCPauseIntervalMillis - flags->MaxGCPauseMillis);
+        double spaced =
+            fmin(gap_ms * model->young_bytes_per_ms.mean / (double)flags->G1HeapRegionSize,
+                 (double)bounds.max_bytes);
+        if (spaced > young) {
+            young = spaced;
+            reason = "less would fill before GCPauseIntervalMillis had passed";
+        }
     }
     if (young <= (double)bounds.min_bytes) {
         young = (double)bounds.min_bytes;

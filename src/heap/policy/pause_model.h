@@ -11,8 +11,9 @@
 struct pause_model {
     struct average ns_per_byte;
     struct average fixed_ns;
-    struct average survival; // the fraction of young bytes that is copied
-    struct average cost;     // the fraction of time spent in pauses
+    struct average survival;           // the fraction of young bytes that is copied
+    struct average young_bytes_per_ms; // of the time between pauses
+    struct average cost;               // the fraction of time spent in pauses
 };
 
 struct pause_sample {

@@ -8,6 +8,13 @@ static unsigned default_workers(unsigned processors) {
     return processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8;
 }
 
+// Firmware takes some of a 2 GB machine.
+static bool is_server_class(const struct flags *flags, struct machine machine) {
+    if (flags->NeverActAsServerClassMachine) return false;
+    return flags->AlwaysActAsServerClassMachine ||
+           (machine.processors >= 2 && machine.memory_bytes >= 2 * GB - 256 * MB);
+}
+
 const char *select_collector(struct flags *flags, struct machine machine) {
     bool parallel = flags->UseParallelGC || flags->UseParallelOldGC;
     bool parnew_or_cms = flags->UseParNewGC || flags->UseConcMarkSweepGC;
@@ -15,9 +22,12 @@ const char *select_collector(struct flags *flags, struct machine machine) {
     if (selected > 1) return "Multiple garbage collectors selected";
     if (flags->UseZGC) return "Option -XX:+UseZGC not supported";
     if (!selected) {
-        if (FLAG_IS_GIVEN(flags, UseSerialGC))
+        if (is_server_class(flags, machine))
+            SET_DEFAULT(flags, UseG1GC, true);
+        else
+            SET_DEFAULT(flags, UseSerialGC, true);
+        if (!flags->UseG1GC && !flags->UseSerialGC)
             return "Garbage collector not selected (default collector explicitly disabled)";
-        FLAG_SET_ERGONOMIC(flags, UseSerialGC, true);
     }
 
     if (parallel) {
@@ -31,6 +41,8 @@ const char *select_collector(struct flags *flags, struct machine machine) {
     if (flags->UseG1GC) {
         SET_DEFAULT(flags, MaxGCPauseMillis, 200);
         SET_DEFAULT(flags, GCTimeRatio, 12);
+        if (flags->GCPauseIntervalMillis && flags->GCPauseIntervalMillis <= flags->MaxGCPauseMillis)
+            return "GCPauseIntervalMillis must be greater than MaxGCPauseMillis";
         if (flags->G1NewSizePercent > flags->G1MaxNewSizePercent)
             return "G1NewSizePercent must be less than or equal to G1MaxNewSizePercent";
     }

@@ -11,7 +11,7 @@
 #include "heap/state.h"
 #include "heap/trace/references.h"
 
-enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256 };
+enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256 };
 
 // What the loop reads all the time. Its first members are constants in each instance of the loop.
 struct copier {
@@ -118,13 +118,6 @@ static COLD void take_back(struct evacuation *evacuation, struct worker *worker,
         space_fill(&evacuation->tracer.heap->cards, copy);
 }
 
-static COLD void note_survivor_overflow(struct evacuation *evacuation, struct worker *worker,
-                                        size_t bytes) {
-    STORE_RELAXED(&evacuation->survivor_overflowed, true);
-    // If not even this fits, there is no use in asking again.
-    if (bytes <= BYTES_PER_BUDGET) worker->tenuring_threshold = 0;
-}
-
 // Copying
 
 // All but the header, with a few overlapping moves for the common sizes.
@@ -170,7 +163,8 @@ ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *ob
             take_back(copier->evacuation, worker, TO_SURVIVOR, (struct range){copy, copy + bytes});
             return NULL;
         }
-        note_survivor_overflow(copier->evacuation, worker, bytes);
+        // If not even this fits, there is no use in asking again.
+        if (bytes <= SMALL_BYTES) worker->tenuring_threshold = 0;
     }
 
     char *copy = allocate(copier, TO_OLD, bytes);
@@ -179,7 +173,7 @@ ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *ob
         copy_fields(copy, (char *)object, bytes);
         if (LIKELY(install(copier, object, header, forwarding_header(copy)))) {
             cards_record_object(copier->cards, copy, bytes);
-            worker->promoted_bytes += bytes;
+            worker->old_bytes[may_stay_young ? age : AGE_COUNT] += bytes;
             return (struct object *)copy;
         }
         take_back(copier->evacuation, worker, TO_OLD, (struct range){copy, copy + bytes});
@@ -390,13 +384,17 @@ static void begin_card_scan(struct evacuation *evacuation, struct worker *worker
 static void finish_worker(struct evacuation *evacuation, struct worker *worker) {
     retire_buffer(evacuation, worker, TO_SURVIVOR);
     retire_buffer(evacuation, worker, TO_OLD);
-    for (int age = 0; age < AGE_COUNT; age++) {
+    for (unsigned age = 0; age < AGE_COUNT; age++) {
         evacuation->age_bytes[age] += worker->age_bytes[age];
         evacuation->survived_bytes += worker->age_bytes[age];
-        worker->age_bytes[age] = 0;
+        evacuation->promoted_age_bytes[age] += worker->old_bytes[age];
+        evacuation->promoted_bytes += worker->old_bytes[age];
+        if (age < evacuation->tenuring_threshold)
+            evacuation->overflow_bytes += worker->old_bytes[age];
     }
-    evacuation->promoted_bytes += worker->promoted_bytes;
-    worker->promoted_bytes = 0;
+    evacuation->old_copied_bytes += worker->old_bytes[AGE_COUNT];
+    memset(worker->age_bytes, 0, sizeof worker->age_bytes);
+    memset(worker->old_bytes, 0, sizeof worker->old_bytes);
 
     for (uint32_t i = 0; i < worker->unmoved.count; i++) {
         evacuation->failed = true;

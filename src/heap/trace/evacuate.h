@@ -49,8 +49,10 @@ struct evacuation {
     // Results.
     size_t age_bytes[AGE_COUNT]; // of the survivors, by their new age
     size_t survived_bytes;
+    size_t promoted_age_bytes[AGE_COUNT];
     size_t promoted_bytes;
-    bool survivor_overflowed;
+    size_t overflow_bytes; // promoted only because the survivor space was full
+    size_t old_copied_bytes;
     bool failed; // some objects stayed; all references are nevertheless right
 
     // Private.
