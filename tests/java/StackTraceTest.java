@@ -52,8 +52,8 @@ public class StackTraceTest {
         Check.equal(List.of("create", "traces", "main"), methods(viaHandle.getStackTrace()));
         Check.equal(1024, below(1500, Throwable::new).getStackTrace().length);
 
-        StackTraceElement nativeFrame = Check.thrown(IllegalMonitorStateException.class, () -> "".notify()).getStackTrace()[0];
-        Check.equal("java.base/java.lang.Object.notify(Native Method)", nativeFrame.toString());
+        StackTraceElement nativeFrame = Check.thrown(IllegalArgumentException.class, () -> Thread.sleep(-1)).getStackTrace()[0];
+        Check.equal("java.base/java.lang.Thread.sleep(Native Method)", nativeFrame.toString());
         Check.equal(Object.class.getModule().getDescriptor().rawVersion().get(), nativeFrame.getModuleVersion());
     }
 
