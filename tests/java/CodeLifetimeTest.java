@@ -104,7 +104,7 @@ public class CodeLifetimeTest {
 
     /** Keeps so many values alive through so many blocks that allocating registers is not worth the memory. */
     static class Sprawl {
-        static final int VALUES = 700;
+        static final int VALUES = 900;
 
         static void spreadAndGather(MethodVisitor code) {
             for (int i = 0; i < VALUES; i++) {
@@ -247,7 +247,7 @@ public class CodeLifetimeTest {
                 .prints("Plugin::applyAsInt .* inline", "::host .* made not entrant: class unloaded");
         run(Crowding.class, "-XX:CompileCommand=compileonly,Large::*", "-XX:ReservedCodeCacheSize=2m")
                 .prints("made not entrant: code cache full(?s:.*)Large::applyAsInt \\(\\d+ bytes\\)\n");
-        run(Sprawl.class, "-XX:CompileCommand=compileonly,Large::*", "-Xcomp")
+        run(Sprawl.class, "-XX:CompileCommand=compileonly,Large::*", "-Xcomp", "-XX:-VerifyIR")
                 .prints("Large::applyAsInt .* COMPILE SKIPPED: too many live values");
         run(NoRoom.class, "-XX:CompileCommand=compileonly,*::speculate", "-XX:CompileThreshold=200", "-Xmx8m")
                 .prints("::speculate .* made not entrant: unreached");
