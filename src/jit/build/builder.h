@@ -48,6 +48,7 @@ struct scope {
 
     uint32_t position; // of the current block in the map
     uint32_t bci, next_bci, stack_count_before;
+    uint32_t next_forgetting_bci;     // see frames.c
     struct frame_state *state_before; // made when first needed
 
     struct place *places; // by position
@@ -174,6 +175,8 @@ enum { ENOUGH_SAMPLES = 20 };
 bool has_profile(const struct builder *builder);
 // Whether a guard for this reason at the current instruction is likely to hold.
 bool may_speculate(const struct builder *builder, enum trap_reason reason);
+// Whether the current instruction, or many others in the method, have trapped for this reason.
+bool has_failed(const struct builder *builder, enum trap_reason reason);
 // These leave to the interpreter at the current instruction.
 void guard(struct builder *builder, struct test test, enum trap_reason reason);
 void trap(struct builder *builder, enum trap_reason reason);

@@ -69,7 +69,7 @@ struct node *call_leaf(struct builder *builder, const struct call *function, enu
 void check(struct builder *builder, struct test test, enum trap_reason reason,
            const struct call *thrower, struct node *const *arguments, size_t count) {
     if (!is_live(builder) || decide(builder->emitter, &test) == ANSWER_YES) return;
-    if (trap_count_at(builder->scope->method, builder->scope->bci, reason) == 0)
+    if (!has_failed(builder, reason))
         return emit_guard(builder->emitter, test, reason, state_before(builder));
     struct fork fork = emit_branch(builder->emitter, test, 0.9999f);
     if (emit_enter(builder->emitter, fork.no)) {

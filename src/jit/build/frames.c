@@ -73,6 +73,19 @@ void drop_dead_locals(struct builder *builder, struct node **locals, unsigned bc
         if (!bitmap_test(builder->live, local)) locals[local] = NULL;
 }
 
+// Finding the live locals takes time in proportion to the rest of the block. Far from its end, that
+// is done only now and then, and the states in between hold a few dead values.
+static void forget_dead_locals(struct builder *builder, unsigned bci) {
+    enum { SHORT_REST_BYTES = 256 };
+    struct scope *scope = builder->scope;
+    const struct bytecode_block *block = scope->map->blocks[scope->position].code;
+    unsigned rest = block->end_bci - bci;
+    if (rest > SHORT_REST_BYTES && bci != block->start_bci && bci < scope->next_forgetting_bci)
+        return;
+    scope->next_forgetting_bci = bci + rest / 8;
+    drop_dead_locals(builder, scope->values, bci);
+}
+
 struct frame_state *state_at(struct builder *builder, unsigned bci, uint32_t stack_count,
                              enum resume resume) {
     const struct scope *scope = builder->scope;
@@ -81,8 +94,8 @@ struct frame_state *state_at(struct builder *builder, unsigned bci, uint32_t sta
     state->method = scope->method;
     state->bci = (uint16_t)bci;
     state->resume = resume;
+    forget_dead_locals(builder, bci);
     memcpy(state->values, scope->values, state_value_count(state) * sizeof *state->values);
-    drop_dead_locals(builder, state->values, bci);
     return state;
 }
 

@@ -125,7 +125,7 @@ static void open_loop(struct builder *builder, const struct mapped_block *block)
     memory_merge(builder->emitter, loop->header, SHARED_LOCATIONS);
     emit_enter(builder->emitter, loop->header);
     for (uint32_t slot = 0; slot < slot_count; slot++) {
-        struct node *value = scope->values[slot] = loop->header->entry_state->values[slot];
+        struct node *value = scope->values[slot];
         if (!value || (slot < scope->local_count && !bitmap_test(block->assigned, slot))) continue;
         struct node *phi = node_new(graph, IR_PHI, value->type, 2);
         phi->inputs[0] = value;
@@ -189,6 +189,7 @@ static void parse_block(struct builder *builder, const struct mapped_block *bloc
     struct scope *scope = builder->scope;
     if (!arrive(builder, &scope->places[scope->position].incoming, block->code->start_bci)) return;
     thread_poll(builder->compilation->thread);
+    scope->next_forgetting_bci = 0;
     offer_checkpoint(builder, block->code->start_bci);
     if (block->assigned) open_loop(builder, block);
     for (unsigned bci = block->code->start_bci; is_live(builder); bci = scope->next_bci) {

@@ -19,10 +19,14 @@ static uint32_t traps_here(const struct builder *builder, enum trap_reason reaso
     return trap_count_at(builder->scope->method, builder->scope->bci, reason);
 }
 
+bool has_failed(const struct builder *builder, enum trap_reason reason) {
+    return traps_here(builder, reason) ||
+           trap_site_count(builder->scope->method, reason) >= MOST_FAILED_SITES;
+}
+
 bool may_speculate(const struct builder *builder, enum trap_reason reason) {
     return builder->compilation->failures < MOST_FAILED_COMPILATIONS &&
-           traps_here(builder, reason) == 0 &&
-           trap_site_count(builder->scope->method, reason) < MOST_FAILED_SITES;
+           !has_failed(builder, reason);
 }
 
 void guard(struct builder *builder, struct test test, enum trap_reason reason) {
