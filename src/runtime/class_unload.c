@@ -101,7 +101,7 @@ bool metaspace_make_room(struct thread *thread, size_t bytes) {
     size_t limit = vm.flags.MaxMetaspaceSize;
     size_t threshold = MAX(LOAD_RELAXED(&threshold_bytes), vm.flags.MetaspaceSize);
     if (UNLIKELY(!fits(bytes, MIN(threshold, limit)))) {
-        if (vm.phase == VM_BOOTING) {
+        if (vm.phase < VM_RUNNING) {
             if (fits(bytes, limit)) return true;
             vm_fail_to_start("MaxMetaspaceSize is too small.");
         }

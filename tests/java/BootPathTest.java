@@ -58,6 +58,8 @@ public class BootPathTest {
                         "q.B source: .*boot.jar$", "^q.B in null$", "^java.lang.ClassFormatError: Truncated class file$",
                         "^java.lang.ClassNotFoundException: java/lang/Intruder$", "^java.lang.Patch in java.base$");
 
+        Child.java("-XX:MaxMetaspaceSize=2m", "-Xshare:off", "-version").exits(1).prints("MaxMetaspaceSize is too small");
+
         write("classes", "Odd", new ClassMaker("Odd").field(0, "a;b", "I").bytes());
         Child.java("-cp", "classes", "Odd").exits(1).prints("ClassFormatError: Illegal field name");
     }
