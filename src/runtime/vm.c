@@ -37,6 +37,8 @@ void vm_exit(int status) {
 }
 
 void vm_fail_to_start(const char *format, ...) {
+    static pthread_mutex_t first_failure = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&first_failure);
     va_list arguments;
     va_start(arguments, format);
     struct text cause = {0};
