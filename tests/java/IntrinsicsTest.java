@@ -94,6 +94,13 @@ public final class IntrinsicsTest {
         });
         cases.put("exact", in -> Math.multiplyExact(in.wild ? in.bits() : in.nextInt(), (long) in.nextInt()));
         cases.put("clone", in -> new Sheep(in.bits(), in.object()).clone());
+        cases.put("monitors", in -> {
+            synchronized (OBJECTS) {
+                Object object = in.wild ? in.object() : OBJECTS;
+                object.notifyAll();
+                return Thread.holdsLock(object) && !Thread.holdsLock(CLASSES);
+            }
+        });
         cases.put("index", in -> Objects.checkIndex(in.index(3), 4) + Objects.checkIndex(in.index(3), in.index(2) + 4L));
         cases.put("classes", in -> {
             Class<?> type = in.type();
@@ -190,7 +197,7 @@ public final class IntrinsicsTest {
                     result = body.apply(input);
                 } catch (RuntimeException e) {
                     if (!input.wild) throw e;
-                    result = e instanceof NullPointerException ? e.getClass() : e;
+                    result = (e instanceof NullPointerException ? e.getClass() : e) + " in " + e.getStackTrace()[0];
                 }
                 digest = digest * 31 + result.toString().hashCode();
             }

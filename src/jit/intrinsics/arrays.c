@@ -1,6 +1,7 @@
 // arrays.c: intrinsics for arrays and strings: the checks are in the graph, the loops in kernels.c.
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/kernels.h"
+#include "runtime/exception.h"
 
 static struct class *primitive_array_class(struct builder *builder, const struct node *array) {
     struct class *class = ref_type_of(builder->emitter, array).class;
@@ -12,6 +13,14 @@ static struct node *in_bytes(struct builder *builder, struct node *count, enum t
     return emit_immediate(builder->emitter, IR_SHL, wide, type_size_log2(type));
 }
 
+// Only a copy that fails reaches a safepoint, and such a copy can be run again. The interpreter
+// does that, so that the exception's trace shows the native method.
+static int32_t try_array_copy(struct thread *thread, struct object *from, int32_t from_index,
+                              struct object *to, int32_t to_index, int32_t count) {
+    array_copy(thread, from, from_index, to, to_index, count);
+    return !exception_take(thread);
+}
+
 INTRINSIC(array_copy) {
     struct node *from = call->arguments[0], *from_index = call->arguments[1];
     struct node *to = call->arguments[2], *to_index = call->arguments[3],
@@ -19,8 +28,9 @@ INTRINSIC(array_copy) {
     struct class *class = primitive_array_class(builder, from);
     if (!class) class = primitive_array_class(builder, to);
     if (!class) {
-        call_runtime(builder, C_FUNCTION(array_copy, 0), IR_VOID, state_during(builder),
-                     call->arguments, 5);
+        struct node *copied = call_runtime(builder, C_FUNCTION(try_array_copy, 0), IR_I32,
+                                           state_before(builder), call->arguments, 5);
+        require(builder, copied, IF_NE, emit_int(builder->emitter, 0));
         return give(builder, call, NULL);
     }
     require_not_null(builder, from);

@@ -105,7 +105,21 @@ INTRINSIC(clone) {
     return give(builder, call, copy);
 }
 
+static int32_t holds_lock(const struct thread *thread, const struct object *object) {
+    return monitor_is_held(thread, object);
+}
+
+static struct node *test_lock(struct builder *builder, struct node *object) {
+    require_not_null(builder, object);
+    return call_leaf(builder, C_FUNCTION(holds_lock, 0), IR_I32, NODES(builder->thread, object));
+}
+
+INTRINSIC(holds_lock) {
+    return give(builder, call, test_lock(builder, call->arguments[0]));
+}
+
 INTRINSIC(notify) {
+    require(builder, test_lock(builder, call->arguments[0]), IF_NE, emit_int(builder->emitter, 0));
     call_runtime(builder, C_FUNCTION(monitor_notify, 0), IR_VOID, state_during(builder),
                  NODES(call->arguments[0], emit_int(builder->emitter, variant)));
     return give(builder, call, NULL);
