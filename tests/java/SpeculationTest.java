@@ -26,7 +26,8 @@ public final class SpeculationTest {
         int sum = 0;
         for (int i = 0; i < 30; i++) {
             if (flag) sum += 100;
-            if (object instanceof Deep deep && deep.numbers != null) sum += deep.numbers.length;
+            if (!(object instanceof Deep deep)) return -1;
+            sum += deep.numbers.length;
         }
         return sum;
     }
@@ -34,7 +35,7 @@ public final class SpeculationTest {
     static void checkLoadsStayBehindTheirTests() {
         Object[] objects = {new Deep(), new Deeper(), new Deep(), new Impostor()};
         for (int call = 0; call < CALLS; call++)
-            Check.equal((call % 4 == 3 ? 0 : 30) + (call % 3 == 0 ? 3000 : 0), lengthIfDeep(objects[call % 4], call % 3 == 0));
+            Check.equal(call % 4 == 3 ? -1 : call % 3 == 0 ? 3030 : 30, lengthIfDeep(objects[call % 4], call % 3 == 0));
     }
 
     static int countUpTo(int[] array, int from, int to, int step) {

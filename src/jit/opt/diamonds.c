@@ -49,6 +49,7 @@ static void convert(struct graph *graph, struct block *block, struct block *merg
         phi->replacement = select;
     }
     merge->phis.count = 0;
+    block_remove_predecessor(merge, !yes);
     block_keep_only_successor(block, 0);
 }
 
