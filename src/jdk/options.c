@@ -31,6 +31,10 @@ static bool has_no_effect(struct option_parser *parser, UNUSED const char *rest)
     return true;
 }
 
+static bool refuse_recording(struct option_parser *parser, UNUSED const char *rest) {
+    return option_fail(parser, "Cannot obey %s: Tenure has no Flight Recorder", parser->option);
+}
+
 // -XX flags
 
 static bool is_hotspot_flag(const char *name) {
@@ -268,6 +272,7 @@ static const struct {
     bool (*handle)(struct option_parser *parser, const char *rest);
 } handlers[] = {
     {"-D*", properties_define},
+    {"-XX:StartFlightRecording*", refuse_recording},
     {"-XX:*", apply_flag},
     {"-Xmx*", set_maximum_heap},
     {"-Xms*", set_initial_heap},

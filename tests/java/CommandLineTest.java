@@ -35,6 +35,7 @@ public class CommandLineTest {
         refuses("-Xlog:gc:absent/gc.log", "absent/gc.log': No such file");
         refuses("-XX:VMOptionsFile=absent", "'absent': No such file");
         refuses("-XX:VMOptionsFile=/dev/zero", "File too large");
+        refuses("-XX:StartFlightRecording=filename=a.jfr", "no Flight Recorder");
         refuses("-Djava.ext.dirs=lib", "is not supported");
         Child.java("-Djava.ext.dirs=", "-Djava.endorsed.dirs=\"\"", SHOW).exits(0);
         refuses("-agentlib:jdwp", "does not support agents");
