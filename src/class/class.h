@@ -66,6 +66,12 @@ static inline bool attribute_next(struct attribute_walk *walk) {
     for (struct attribute_walk attribute = {0, read_u2(table), {(table) + 2, 0}}; \
          attribute_next(&attribute);)
 
+static inline const uint8_t *attributes_end(const uint8_t *table) {
+    const uint8_t *end = table + 2;
+    FOR_EACH_ATTRIBUTE (attribute, table) end = attribute.body.data + attribute.body.length;
+    return end;
+}
+
 // `table` may also be NULL. Returns the body of the first attribute called `name`.
 struct class;
 struct bytes attribute_find(const struct class *class, const uint8_t *table, const char *name);
@@ -91,8 +97,9 @@ struct field {
 enum method_kind {
     METHOD_BYTECODE,
     METHOD_NATIVE,
-    METHOD_ABSTRACT,     // throws AbstractMethodError
-    METHOD_CONFLICT,     // several defaults were inherited: throws IncompatibleClassChangeError
+    METHOD_REPLACED, // by an agent: calls `replacement`, though frames of its own code may remain
+    METHOD_ABSTRACT, // throws AbstractMethodError
+    METHOD_CONFLICT, // several defaults were inherited: throws IncompatibleClassChangeError
     METHOD_INACCESSIBLE, // an interface call selected a method that is not public
     // The method-handle primitives, made on demand for each descriptor of basic types.
     METHOD_INVOKE_BASIC,
@@ -134,7 +141,8 @@ struct method {
     // The original bytecode. As in the class file, the exception table follows it, and then the
     // Code attribute's own attributes.
     const uint8_t *code;
-    const uint8_t *attributes; // see attribute_find; NULL for a method that the VM made
+    const uint8_t *attributes;  // see attribute_find; NULL for a method that the VM made
+    struct method *replacement; // see METHOD_REPLACED
     // A class's method: its place in the vtable, or NO_VTABLE_INDEX if it is never dispatched.
     // An interface's method: its place in `interface_entry.methods`, or NO_VTABLE_INDEX.
     int32_t vtable_index;
@@ -257,6 +265,12 @@ struct class {
     struct class *first_subclass, *next_sibling, *previous_sibling;
     // Of an interface: NULL, the one class that every implementor is or extends, or itself.
     struct class *implementor;
+
+    // An agent that redefines a class makes a version of it, which holds the new methods and their
+    // constants. It is no type: only those methods name it, as their holder.
+    struct class *original;         // of a version
+    struct class *newest_version;   // older ones follow through next_in_group
+    struct bytes retransform_input; // the file that agents are to start from, if not its own
 };
 
 #define FOR_EACH_METHOD(each, class)                                                               \
@@ -274,6 +288,11 @@ struct class {
 // Both are indexed by the type id in an object's header.
 extern struct class **type_classes;
 extern struct method ***type_vtables;
+
+// The class that a running method belongs to, given its holder.
+static inline struct class *class_original(struct class *holder) {
+    return holder->original ? holder->original : holder;
+}
 
 static inline bool class_is_interface(const struct class *class) {
     return class->access & ACC_INTERFACE;
@@ -364,5 +383,7 @@ char *class_describe_pair(const struct class *first, const struct class *second)
 // Zeroed memory that lives as long as the class and counts as Metaspace, but may pass its limit.
 // Any thread may call it; it neither fails nor reaches a safepoint.
 void *class_alloc(const struct class *class, size_t bytes);
+// A copy in such memory; empty for empty.
+struct bytes class_keep_bytes(const struct class *class, struct bytes bytes);
 // A root slot that holds `object` for as long as the class lives.
 struct object **class_add_root(const struct class *class, struct object *object);

@@ -26,6 +26,10 @@ static void *copy_into(const struct class *class, const void *data, size_t bytes
     return bytes ? memcpy(class_alloc(class, bytes), data, bytes) : NULL;
 }
 
+struct bytes class_keep_bytes(const struct class *class, struct bytes bytes) {
+    return (struct bytes){copy_into(class, bytes.data, bytes.length), bytes.length};
+}
+
 static void build_constants(struct class *class, const struct class_file *file) {
     size_t count = file->constant_count;
     struct constant_pool *pool = class_alloc(class, sizeof *pool + count * sizeof(void *));
@@ -46,18 +50,12 @@ static void index_bootstraps(struct class *class) {
         class->constants->bootstraps[i] = at;
 }
 
-static const uint8_t *skip_attributes(const uint8_t *table) {
-    const uint8_t *end = table + 2;
-    FOR_EACH_ATTRIBUTE (attribute, table) end = attribute.body.data + attribute.body.length;
-    return end;
-}
-
 static const uint8_t *build_fields(struct class *class, const uint8_t *at, bool privileged) {
     unsigned declared = read_u2(at);
     at += 2;
     class->field_count = declared + injected_field_count(class);
     class->fields = class_alloc(class, class->field_count * sizeof(struct field));
-    for (unsigned i = 0; i < declared; i++, at = skip_attributes(at + 6)) {
+    for (unsigned i = 0; i < declared; i++, at = attributes_end(at + 6)) {
         struct field *field = &class->fields[i];
         field->holder = class;
         field->access = read_u2(at) & RECOGNIZED_FIELD_FLAGS;
@@ -112,7 +110,7 @@ static const uint8_t *build_methods(struct class *class, const uint8_t *at, bool
         if (class->traits & CLASS_HIDDEN) method->traits |= METHOD_HIDDEN;
         if (class_is_interface(class) && !(method->access & (ACC_ABSTRACT | ACC_STATIC)))
             class->traits |= CLASS_DECLARES_DEFAULTS;
-        at = skip_attributes(method->attributes);
+        at = attributes_end(method->attributes);
     }
     return at;
 }
@@ -252,6 +250,8 @@ bool class_complete(struct class *class) {
 }
 
 void class_discard(struct class *class) {
+    for (struct class *version = class->newest_version; version; version = version->next_in_group)
+        class_discard(version);
     if (class->type_id) {
         type_classes[class->type_id] = NULL;
         layout_unregister(class_heap, class->type_id);

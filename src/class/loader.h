@@ -46,6 +46,10 @@ struct loader {
     struct table classes, constraints, packages, modules;
 };
 
+static inline bool loader_is_jdk(const struct loader *loader) {
+    return loader->kind == LOADER_BOOT || loader->kind == LOADER_PLATFORM;
+}
+
 // A dead class stays in the hierarchy and in profiles until it is purged. Code must not be built
 // on it, and its mirror is gone.
 static inline bool class_is_dead(const struct class *class) {

@@ -13,6 +13,7 @@ struct module {
     struct object **object;         // a root that holds the java.lang.Module, once there is one
     struct table reads;             // a set of modules
     bool open, reads_all_unnamed;
+    bool reads_agents; // an agent has transformed one of its classes
 };
 
 struct package {

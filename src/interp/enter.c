@@ -48,6 +48,7 @@ struct method *call_without_bytecode(struct thread *thread, struct method *metho
         *result = call_native(thread, method, arguments);
         return NULL;
     }
+    if (method->kind == METHOD_REPLACED) return method->replacement;
     if (method->kind < METHOD_INVOKE_BASIC) {
         const struct class *receiver =
             method->access & ACC_STATIC ? NULL : class_of(arguments[0].ref);

@@ -15,7 +15,7 @@ struct reference_map {
 };
 
 static bool is_native(const struct frame *frame) {
-    return frame->method->kind != METHOD_BYTECODE;
+    return frame->method->kind == METHOD_NATIVE;
 }
 
 static unsigned declared_locals(const struct frame *frame) {

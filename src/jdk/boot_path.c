@@ -17,13 +17,25 @@ struct path_entry {
     const char *path;
     bool opened, is_folder;
     void *jar; // NULL if it is no jar, and then it is skipped
+    struct path_entry *next;
 };
 
 static struct jimage image;
-static VECTOR(struct path_entry) entries;
+// Only ever appended to, under the lock, and so read with none.
+static struct path_entry *first_entry, **last_link = &first_entry;
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 
 #define LIBZIP(result, name, ...) ((result(*)(__VA_ARGS__))jdk_library_find("zip", name))
+
+#define FOR_EACH_ENTRY(each)                                         \
+    for (struct path_entry *each = LOAD_ACQUIRE(&first_entry); each; \
+         each = LOAD_ACQUIRE(&each->next))
+
+static void add_entry(struct path_entry entry) {
+    LOCK_SCOPE(&open_lock);
+    STORE_RELEASE(last_link, memcpy(xmalloc(sizeof entry), &entry, sizeof entry));
+    last_link = &(*last_link)->next;
+}
 
 void boot_path_init(void) {
     AUTO_FREE char *path = xformat("%s/lib/modules", vm.java_home);
@@ -34,12 +46,10 @@ void boot_path_init(void) {
     for (uint32_t i = 0; i < arguments->patched_modules.count; i++) {
         struct property patch = arguments->patched_modules.items[i];
         for (char *rest = xstrdup(patch.value); rest;)
-            VECTOR_PUSH(&entries,
-                        (struct path_entry){.module = patch.key, .path = strsep(&rest, ":")});
+            add_entry((struct path_entry){.module = patch.key, .path = strsep(&rest, ":")});
     }
     for (uint32_t i = 0; i < arguments->boot_class_path_append.count; i++)
-        VECTOR_PUSH(&entries,
-                    (struct path_entry){.path = arguments->boot_class_path_append.items[i]});
+        add_entry((struct path_entry){.path = arguments->boot_class_path_append.items[i]});
 }
 
 static void open_entry(struct path_entry *entry) {
@@ -51,6 +61,15 @@ static void open_entry(struct path_entry *entry) {
     char *error = NULL;
     if (!entry->is_folder)
         entry->jar = LIBZIP(void *, "ZIP_Open", const char *, char **)(entry->path, &error);
+}
+
+bool boot_path_append(const char *path) {
+    struct path_entry entry = {.path = path};
+    open_entry(&entry);
+    if (!entry.is_folder && !entry.jar) return false;
+    entry.path = xstrdup(path);
+    add_entry(entry);
+    return true;
 }
 
 static struct bytes read_from_folder(const char *folder, const char *file_name) {
@@ -109,8 +128,7 @@ static bool patches(const struct path_entry *entry, const struct module *module)
 
 bool boot_path_find(struct thread *thread, const struct module *module, const struct symbol *name,
                     struct class_definition *found) {
-    for (uint32_t i = 0; i < entries.count; i++) {
-        struct path_entry *entry = &entries.items[i];
+    FOR_EACH_ENTRY(entry) {
         bool applies = module ? patches(entry, module) : !entry->module;
         if (applies && find_in_entry(thread, entry, name, found)) return true;
     }
@@ -124,8 +142,9 @@ bool boot_path_find(struct thread *thread, const struct module *module, const st
 }
 
 bool boot_path_has_module(const struct module *module) {
-    for (uint32_t i = 0; module->name && i < entries.count; i++)
-        if (patches(&entries.items[i], module)) return false;
+    FOR_EACH_ENTRY(entry) {
+        if (module->name && patches(entry, module)) return false;
+    }
     return module_is_from_jdk(module);
 }
 

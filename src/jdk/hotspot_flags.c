@@ -41,7 +41,7 @@ const char *const hotspot_flag_names[] = {
     "DumpLoadedClassList", "DumpReplayDataOnError", "DumpSharedSpaces", "DynamicDumpSharedSpaces",
     "EagerXrunInit", "EliminateAllocationArraySizeLimit", "EliminateAllocations",
     "EliminateAutoBox", "EliminateLocks", "EliminateNestedLocks", "EnableContended",
-    "EnableDynamicAgentLoading", "ErgoHeapSizeLimit", "ErrorFile", "ErrorFileToStderr",
+    "ErgoHeapSizeLimit", "ErrorFile", "ErrorFileToStderr",
     "ErrorFileToStdout", "ErrorLogTimeout", "EscapeAnalysisTimeout", "EstimateArgEscape",
     "ExecutingUnitTests", "ExitOnOutOfMemoryError", "ExplicitGCInvokesConcurrent",
     "ExplicitGCInvokesConcurrentAndUnloadsClasses", "ExtendedDTraceProbes", "ExtensiveErrorReports",

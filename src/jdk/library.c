@@ -4,8 +4,14 @@
 #include <dlfcn.h>
 
 #include "jdk/jni/functions.h"
+#include "runtime/call.h"
 #include "runtime/exception.h"
+#include "runtime/known.h"
+#include "runtime/string.h"
 #include "runtime/vm.h"
+
+KNOWN_METHOD(load_module, "jdk/internal/module/Modules", "loadModule",
+             "(Ljava/lang/String;)Ljava/lang/Module;");
 
 static void *libjava;
 
@@ -30,12 +36,23 @@ void *libjava_find(const char *symbol) {
     return dlsym(libjava, symbol);
 }
 
-jobjectArray new_platform_strings(JNIEnv *env, const char *const *texts, size_t count) {
+bool jdk_module_load(struct thread *thread, const char *name) {
+    HANDLE_SCOPE(thread);
+    struct handle *text = handle_new(thread, string_from(thread, name));
+    if (text->object) CALL(thread, load_module(thread), ref_slot(text->object));
+    return !thread->exception;
+}
+
+jstring new_platform_string(JNIEnv *env, const char *text) {
     jstring (*decode)(JNIEnv *, const char *) = libjava_find("JNU_NewStringPlatform");
+    return decode(env, text);
+}
+
+jobjectArray new_platform_strings(JNIEnv *env, const char *const *texts, size_t count) {
     jclass string_class = (*env)->FindClass(env, JAVA_LANG(String));
     jobjectArray array = (*env)->NewObjectArray(env, (jsize)count, string_class, NULL);
     for (size_t index = 0; array && index < count; index++) {
-        jstring string = decode(env, texts[index]);
+        jstring string = new_platform_string(env, texts[index]);
         if (!string) return NULL;
         (*env)->SetObjectArrayElement(env, array, (jsize)index, string);
     }

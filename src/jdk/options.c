@@ -219,8 +219,15 @@ static bool refuse_boot_class_path(struct option_parser *parser, UNUSED const ch
         parser->option);
 }
 
+// agents_start finds it among the options.
+static bool accept_java_agent(struct option_parser *parser, const char *jar) {
+    return *jar || option_fail(parser, "Missing the agent's jar: %s", parser->option);
+}
+
 static bool refuse_agent(struct option_parser *parser, UNUSED const char *rest) {
-    return option_fail(parser, "Cannot load %s: Tenure does not support agents or JVMTI",
+    return option_fail(parser,
+                       "Cannot load %s: Tenure runs Java agents (-javaagent), but no native ones, "
+                       "and so no debugger",
                        parser->option);
 }
 
@@ -298,7 +305,7 @@ static const struct {
     {"-Xbootclasspath*", refuse_boot_class_path},
     {"-agentlib:*", refuse_agent},
     {"-agentpath:*", refuse_agent},
-    {"-javaagent:*", refuse_agent},
+    {"-javaagent:*", accept_java_agent},
     {"-Xrun*", refuse_agent},
     {"-Xcheck:jni", has_no_effect},
     {"-Xdebug", has_no_effect},

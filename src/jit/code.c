@@ -19,6 +19,7 @@ enum { RECLAIM_THRESHOLD_BYTES = 1024 * 1024 };
 pthread_mutex_t jit_lock = PTHREAD_MUTEX_INITIALIZER;
 struct code_cache code_cache;
 struct compiled_code *all_code;
+uint32_t redefinition_count;
 
 static size_t newly_retired_bytes;
 static uint32_t hook_round; // changed with the world stopped
@@ -154,6 +155,23 @@ void jit_classes_unloaded(void) {
     LOCK_SCOPE(&jit_lock);
     free_code_if(mentions_dead_class, "class unloaded");
     compile_queue_drop_dead_methods();
+}
+
+static bool mentions(const struct compiled_code *code, const struct class *class) {
+    for (uint32_t i = 0; i < code->class_count; i++)
+        if (code->classes[i] == class) return true;
+    return false;
+}
+
+void jit_class_redefined(const struct class *class) {
+    LOCK_SCOPE(&jit_lock);
+    for (struct compiled_code *code = all_code; code; code = code->next) {
+        if (redefinition_count && !mentions(code, class)) continue;
+        code->invalid = true;
+        code_retire(code, "class redefined");
+    }
+    STORE_RELAXED(&redefinition_count, redefinition_count + 1);
+    for_each_compiled_frame(hook_if_invalid);
 }
 
 struct method *compiled_method_at(const void *pc) {

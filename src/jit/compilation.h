@@ -8,6 +8,10 @@ struct thread;
 
 enum { NORMAL_ENTRY = -1 };
 
+// Until an agent first redefines a class, code lists only the classes that can be unloaded, and so
+// that redefinition discards all code. Changes with the world stopped.
+extern uint32_t redefinition_count;
+
 // The code is valid only while these hold. They are checked again when it is installed.
 struct assumption {
     enum {
@@ -32,6 +36,7 @@ struct compilation {
     struct method *method;
     int32_t osr_bci;   // the loop header to enter at, with an empty stack; or NORMAL_ENTRY
     uint32_t failures; // how often the method's code has been discarded after a trap
+    uint32_t redefinition_count; // when it began
 
     struct arena arena;
     struct graph graph;

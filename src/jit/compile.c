@@ -103,6 +103,8 @@ static enum compile_outcome install(const struct lowering *lowering, struct comp
     }
 
     LOCK_SCOPE(&jit_lock);
+    if (compilation->redefinition_count != redefinition_count)
+        compilation->failure = "a class was redefined";
     if (!compilation->failure && code_install(code)) return COMPILE_INSTALLED;
     if (!compilation->failure) compilation->failure = "an assumption no longer holds";
     code_free(code);
@@ -144,6 +146,7 @@ enum compile_outcome compile_method(struct thread *thread, struct method *method
     struct compilation compilation = {.thread = thread,
                                       .method = method,
                                       .osr_bci = osr_bci,
+                                      .redefinition_count = redefinition_count,
                                       .failures = LOAD_RELAXED(&jit_method_of(method)->failures)};
     uint32_t id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
     enum compile_outcome outcome = run_pipeline(&compilation, id);

@@ -6,7 +6,7 @@
 #include "jit/x64/stubs.h"
 #include "runtime/vm.h"
 
-const void *interpreter_bridge;
+const void *interpreter_bridge, *replacement_bridge;
 
 void jit_init(void) {
     // Without a compiler, the cache holds only the stubs.

@@ -55,7 +55,8 @@ bool method_forwards_call(const struct method *method) {
 // Steps past the frames that run a method called `name` of the throwable.
 static bool skip_own_frames(struct stack_walk *walk, const struct class *throwable,
                             const struct symbol *name) {
-    while (walk->method->name == name && class_is_subtype(throwable, walk->method->holder))
+    while (walk->method->name == name &&
+           class_is_subtype(throwable, class_original(walk->method->holder)))
         if (!stack_walk_next(walk)) return false;
     return true;
 }

@@ -95,12 +95,8 @@ static bool check_supertypes(struct thread *thread, const struct class *class) {
     return true;
 }
 
-static bool is_jdk_loader(const struct loader *loader) {
-    return loader->kind == LOADER_BOOT || loader->kind == LOADER_PLATFORM;
-}
-
 static bool check_package_is_allowed(struct thread *thread, const struct class *class) {
-    if (is_jdk_loader(class->loader) || strncmp(class->name->text, "java/", strlen("java/")) != 0)
+    if (loader_is_jdk(class->loader) || strncmp(class->name->text, "java/", strlen("java/")) != 0)
         return true;
     return THROW_ERROR(thread, SecurityException, "Prohibited package name: %s",
                        PART(name_with_dots(class->package->name->text)));
@@ -173,8 +169,9 @@ static struct class *build(struct thread *thread, struct class *outline, struct 
     }
     if (!definition->in_image)
         file->start = memcpy(class_alloc(outline, file->length), file->start, file->length);
+    outline->retransform_input = class_keep_bytes(outline, definition->retransform_input);
     struct class *class =
-        class_build(outline, file, definition->privileged || is_jdk_loader(outline->loader));
+        class_build(outline, file, definition->privileged || loader_is_jdk(outline->loader));
 
     struct class *winner = NULL;
     if ((file->checks == FORMAT_TRUSTED || check_no_final_is_overridden(thread, class)) &&
@@ -215,7 +212,8 @@ static enum format_checks checks_for(const struct class_definition *definition) 
     return needs_verification(definition) ? FORMAT_STRICT : FORMAT_ANY_NAMES;
 }
 
-struct class *class_define(struct thread *thread, const struct class_definition *definition) {
+struct class *class_define_unchanged(struct thread *thread,
+                                     const struct class_definition *definition) {
     if (definition->name && !check_name_length(thread, definition->name, true)) return NULL;
     AUTO_CLASS_FILE file = {
         .start = definition->bytes,
@@ -255,4 +253,11 @@ struct class *class_define(struct thread *thread, const struct class_definition 
     if (definition->may_exist) return existing;
     throw_duplicate_definition(thread, definition->loader, existing);
     return NULL;
+}
+
+class_definer *class_define_hook;
+
+struct class *class_define(struct thread *thread, const struct class_definition *definition) {
+    class_definer *hook = LOAD_ACQUIRE(&class_define_hook);
+    return (hook && !definition->hidden ? hook : class_define_unchanged)(thread, definition);
 }

@@ -52,6 +52,7 @@ struct class_definition {
     bool may_exist;     // return the class of another thread that defines it first
     const char *source; // for the log; may be NULL
     struct handle *protection_domain;
+    struct bytes retransform_input; // see struct class
     // Lookup.defineHiddenClass:
     bool hidden, strong, privileged; // the last honours the VM's annotations
     struct class *nest_host;
@@ -60,6 +61,11 @@ struct class_definition {
 
 // `bytes` must not move at a safepoint.
 struct class *class_define(struct thread *thread, const struct class_definition *definition);
+// Once agents want to see class files, class_define hands all but hidden classes to the hook.
+typedef struct class *class_definer(struct thread *thread,
+                                    const struct class_definition *definition);
+extern class_definer *class_define_hook;
+class_definer class_define_unchanged;
 
 bool class_link(struct thread *thread, struct class *class);
 bool class_initialize_slow(struct thread *thread, struct class *class);

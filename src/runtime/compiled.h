@@ -14,6 +14,8 @@ struct root_visitor;
 void jit_init(void);
 // The first value of every `method->entry`. It calls interp_enter.
 extern const void *interpreter_bridge;
+// The entry of a METHOD_REPLACED.
+extern const void *replacement_bridge;
 
 // Calls `method->entry`. An exception that the run does not catch comes back in the thread.
 union slot compiled_call(struct thread *thread, struct method *method, const union slot *arguments);
@@ -57,5 +59,7 @@ struct object *compiled_frame_local(const struct compiled_frame *frame, unsigned
 // the class can have instances; the second after the target is stored.
 void jit_class_added(struct thread *thread, struct class *class);
 void jit_call_site_changed(struct thread *thread, struct handle *call_site);
+// With the world stopped: discards the code that has or calls a body of one of the class's methods.
+void jit_class_redefined(const struct class *class);
 // In the pause that found classes dead: frees the code that mentions them.
 void jit_classes_unloaded(void);

@@ -77,7 +77,7 @@ static bool check_field_use(struct thread *thread, const struct class *named,
 static bool check_final_update(struct thread *thread, const struct method *from,
                                const struct class *named, const struct field *field) {
     bool is_static = field->access & ACC_STATIC;
-    if (from->holder != field->holder)
+    if (class_original(from->holder) != field->holder)
         return THROW_ERROR(thread, IllegalAccessError,
                            "Update to %s final field %s.%s attempted from a different class (%s) "
                            "than the field's declaring class",
@@ -105,7 +105,7 @@ static struct member_query query_of_entry(struct thread *thread, struct class *f
                                  member.name,
                                  member.descriptor,
                                  opcode,
-                                 from,
+                                 class_original(from),
                                  false};
 }
 

@@ -1,22 +1,21 @@
-// agent_commands.c: starting and stopping the JMX agent, which is Java code in the JDK.
+// agent_commands.c: loading Java agents, and starting and stopping the JDK's JMX agent.
+#include <string.h>
+
+#include "jdk/jvmti/agents.h"
+#include "jdk/library.h"
 #include "runtime/call.h"
 #include "runtime/classes.h"
 #include "runtime/exception.h"
-#include "runtime/known.h"
 #include "runtime/string.h"
 #include "tools/agent.h"
 #include "tools/command.h"
-
-KNOWN_METHOD(load_module, "jdk/internal/module/Modules", "loadModule",
-             "(Ljava/lang/String;)Ljava/lang/Module;");
 
 // `argument` is ignored by a method that has no parameter.
 static union slot call_agent(struct thread *thread, const char *name, const char *descriptor,
                              const char *argument) {
     HANDLE_SCOPE(thread);
-    struct handle *text = handle_new(thread, string_from(thread, "jdk.management.agent"));
-    if (text->object) CALL(thread, load_module(thread), ref_slot(text->object));
-    if (!thread->exception) text->object = string_from(thread, argument);
+    if (!jdk_module_load(thread, "jdk.management.agent")) return NO_RESULT;
+    struct handle *text = handle_new(thread, string_from(thread, argument));
     if (thread->exception) return NO_RESULT;
     struct class *agent = class_require(thread, boot_loader, SYMBOL("jdk/internal/agent/Agent"));
     if (!agent) return NO_RESULT;
@@ -79,4 +78,15 @@ COMMAND(status, "ManagementAgent.status", "Print the state of the management age
         call_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;", NULL);
     AUTO_FREE char *text = thread->exception ? NULL : string_to_utf8(result.ref);
     if (text) text_printf(call->out, "%s\n", text);
+}
+
+COMMAND(load, "JVMTI.agent_load", "Load a Java agent.",
+        .options = COMMAND_OPTIONS({"library path", "The agent's jar", .type = OPTION_STRING,
+                                    .positional = true, .mandatory = true},
+                                   {"agent option", "The argument of its agentmain",
+                                    .type = OPTION_STRING, .positional = true})) {
+    const char *path = call->values[0], *option = call->values[1];
+    bool is_jar = !strcmp(strrchr(path, '.') ?: "", ".jar");
+    AUTO_FREE char *agent = xformat("%s%s%s", path, option ? "=" : "", option ?: "");
+    agent_attach(thread, is_jar ? "instrument" : path, agent, call->out);
 }

@@ -2,6 +2,7 @@
 // diagnostic command.
 #include <string.h>
 
+#include "jdk/jvmti/agents.h"
 #include "runtime/exception.h"
 #include "runtime/vm.h"
 #include "tools/attach.h"
@@ -58,6 +59,8 @@ static bool perform(struct thread *thread, const char *operation, const char *co
         dump_heap(thread, arguments, out);
     } else if (!strcmp(operation, "inspectheap")) {
         return inspect_heap(thread, arguments, out);
+    } else if (!strcmp(operation, "load")) {
+        return agent_attach(thread, arguments[0], arguments[2], out);
     } else if (!strcmp(operation, "printflag")) {
         print_flag(arguments[0], out);
     } else if (!strcmp(operation, "setflag")) {

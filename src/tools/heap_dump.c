@@ -108,7 +108,7 @@ static void write_frame(struct dump *dump, const struct method *method, int bci)
     hprof_begin_record(dump->out, FRAME, ID + COUNT_OF(names) * ID + 4 + 4);
     hprof_put(dump->out, ++dump->frame_count, ID);
     for (size_t i = 0; i < COUNT_OF(names); i++) hprof_put_id(dump->out, names[i]);
-    hprof_put(dump->out, serial_in(&dump->class_serials, method->holder), 4);
+    hprof_put(dump->out, serial_in(&dump->class_serials, class_original(method->holder)), 4);
     hprof_put(dump->out, bci == NATIVE_BCI ? NATIVE_LINE : method_line_number(method, bci), 4);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "jdk/arguments.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/vm.h"
 #include "tools/agent.h"
 #include "tools/attach.h"
@@ -26,5 +27,6 @@ void tools_start(struct thread *thread) {
         // Under -Xrs there is no SIGQUIT to ask with.
         if (vm.flags.StartAttachListener || vm.flags.ReduceSignalUsage) attach_listen(thread);
     }
-    if (wants_management_agent()) management_agent_start(thread);
+    agents_start(thread);
+    if (!thread->exception && wants_management_agent()) management_agent_start(thread);
 }

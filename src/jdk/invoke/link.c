@@ -226,7 +226,7 @@ struct resolved_member resolve_handle_member(struct thread *thread, struct class
     *query = (struct member_query){.class = resolve_class(thread, from, member.class_index),
                                    .name = member.name,
                                    .descriptor = member.descriptor,
-                                   .from = from};
+                                   .from = class_original(from)};
     if (!query->class || !check_reference_tag(thread, from, member_index, query))
         return (struct resolved_member){0};
     return resolve_reference(thread, entry[0], *query);

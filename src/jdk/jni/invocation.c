@@ -5,6 +5,7 @@
 
 #include "jdk/boot.h"
 #include "jdk/jni/functions.h"
+#include "jdk/jvmti/environment.h"
 #include "runtime/frame.h"
 #include "runtime/vm.h"
 
@@ -104,7 +105,7 @@ static jint DestroyJavaVM(UNUSED JavaVM *java_vm) {
 static jint GetEnv(UNUSED JavaVM *java_vm, void **env, jint version) {
     *env = NULL;
     if (!vm_exists() || !current_thread) return JNI_EDETACHED;
-    if (!JVM_IsSupportedJNIVersion(version)) return JNI_EVERSION;
+    if (!JVM_IsSupportedJNIVersion(version)) return jvmti_get_environment(env, version);
     *env = &current_thread->jni_env;
     return JNI_OK;
 }

@@ -11,7 +11,7 @@ JVM_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable exception) 
     struct method *method;
     int bci;
     if (!backtrace_top(object_of_ref(exception), &method, &bci)) return NULL;
-    if (method->kind != METHOD_BYTECODE || bci < 0) return NULL;
+    if (!method->code || bci < 0) return NULL;
     AUTO_FREE char *message = null_pointer_message(method, (unsigned)bci);
     return local_ref(thread, string_from(thread, message));
 }

@@ -18,6 +18,9 @@ enum libverify_result { UNVERIFIABLE, VALID, OUT_OF_MEMORY, MALFORMED };
 typedef jboolean (*libverify_entry)(JNIEnv *env, jclass class, char *message, jint message_bytes,
                                     jint major_version);
 
+// libverify knows it by its mirror, which a version shares with its original.
+static __thread struct class *class_in_verification;
+
 static libverify_entry find_libverify(void) {
     KNOWN_CACHED(libverify_entry, jdk_library_find("verify", "VerifyClassForMajorVersion"));
 }
@@ -31,10 +34,13 @@ struct verdict verifier_infer_types(struct thread *thread, struct class *class) 
     struct jni_frame frame;
     jni_frame_open(thread, &frame);
     jclass mirror = local_class_ref(thread, class);
+    struct class *outer = class_in_verification;
+    class_in_verification = class;
     thread_enter_safe(thread);
     enum libverify_result result =
         verify(&thread->jni_env, mirror, message, message_bytes, class->major_version);
     thread_leave_safe(thread);
+    class_in_verification = outer;
     jni_frame_close(thread, &frame);
 
     if (!thread->exception) {
@@ -49,7 +55,8 @@ struct verdict verifier_infer_types(struct thread *thread, struct class *class) 
 // Only the mirror is in the heap, so the rest of each answer is found outside the VM.
 static const struct class *class_behind(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
-    return class_of_ref(mirror);
+    const struct class *class = class_of_ref(mirror);
+    return class == class_original(class_in_verification) ? class_in_verification : class;
 }
 
 static const struct method *method_of(JNIEnv *env, jclass mirror, jint index) {

@@ -32,10 +32,15 @@ void invoke_exact(struct builder *builder, const struct invocation *call) {
     if (kind >= METHOD_INVOKE_BASIC) return invoke_primitive(builder, call);
     if (kind >= METHOD_ABSTRACT) return trap(builder, TRAP_INTERPRET);
     if (invoke_intrinsic(builder, call)) return;
-    if (should_inline(builder, call))
+    if (kind == METHOD_REPLACED) {
+        struct invocation replaced = *call;
+        replaced.method = call->method->replacement;
+        invoke_exact(builder, &replaced);
+    } else if (should_inline(builder, call)) {
         parse_inlined(builder, call);
-    else
+    } else {
         call_out_of_line(builder, IR_CALL, call);
+    }
 }
 
 static void invoke_selected(struct builder *builder, const struct invocation *call,

@@ -256,7 +256,7 @@ static struct node *add_parameter(struct builder *builder, uint32_t slot, enum i
 }
 
 static void describe_receiver(struct node *receiver, const struct method *method) {
-    receiver->ref = type_of_class(method->holder);
+    receiver->ref = type_of_class(class_original(method->holder));
     receiver->ref.non_null = true;
 }
 
@@ -288,7 +288,9 @@ void parse_root(struct builder *builder) {
     struct method *method = builder->compilation->method;
     int32_t osr_bci = builder->compilation->osr_bci;
     if (method_prepare(method)->traits & PREPARED_HAS_JSR) return fail(builder, "has subroutines");
-    if (method->holder == core_classes.object && method->name == SYMBOL("<init>"))
+    if (method->kind == METHOD_REPLACED && osr_bci == NORMAL_ENTRY)
+        return fail(builder, "replaced by an agent");
+    if (class_original(method->holder) == core_classes.object && method->name == SYMBOL("<init>"))
         return fail(builder, "its callers register finalizers");
     struct scope scope = {.frequency = 1};
     open_scope(builder, &scope, method);

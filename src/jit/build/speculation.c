@@ -66,7 +66,8 @@ bool assume(struct builder *builder, struct assumption assumption) {
 
 void mention_class(struct builder *builder, struct class *class) {
     struct compilation *compilation = builder->compilation;
-    if (!class_can_unload(class)) return;
+    if (!class_can_unload(class) && !compilation->redefinition_count) return;
+    class = class_original(class);
     FOR_EACH_IN (mentioned, compilation->classes)
         if (mentioned == class) return;
     ARENA_PUSH(&compilation->arena, &compilation->classes, class);

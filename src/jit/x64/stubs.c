@@ -333,6 +333,10 @@ static void generate_stubs(struct generator *generator) {
     open_save_area(as, ALL_REGISTERS | REGISTER_BIT(SCRATCH));
     continue_as_told(as, deoptimize_top_frame);
 
+    begin_stub(generator, &replacement_bridge);
+    asm_load(as, W64, METHOD_REGISTER, AT_FIELD(METHOD_REGISTER, struct method, replacement));
+    asm_unary(as, X_JMP, W32, AT_FIELD(METHOD_REGISTER, struct method, entry));
+
     begin_stub(generator, &stubs.resume);
     asm_pop(as, argument_register(1));
     asm_pop(as, argument_register(0));
