@@ -55,6 +55,7 @@ void arguments_print_final_flags(const struct flags *flags, struct log *log);
 
 // Returns NULL if there is no such system property.
 const char *arguments_property(const struct arguments *arguments, const char *key);
+bool arguments_have_property_prefix(const struct arguments *arguments, const char *prefix);
 
 // The answer of JVM_DesiredAssertionStatus. `class_name` may be dotted or have slashes.
 bool arguments_assertions_enabled(const struct arguments *arguments, const char *class_name,

@@ -96,6 +96,9 @@ jint vm_create(const JavaVMInitArgs *init_args) {
     vm.arguments = &arguments;
     vm.java_home = arguments.java_home;
     vm.exit_hook = arguments.exit_hook;
+    // The library's options for lambdas need it to make them.
+    if (arguments_have_property_prefix(&arguments, "jdk.internal.lambda."))
+        FLAG_SET_ERGONOMIC(&vm.flags, DirectLinking, false);
     crash_install_handlers(arguments.abort_hook);
 
     vm_heap_create();

@@ -46,6 +46,12 @@ static struct property *find(const struct arguments *arguments, const char *key)
     return NULL;
 }
 
+bool arguments_have_property_prefix(const struct arguments *arguments, const char *prefix) {
+    for (uint32_t i = 0; i < arguments->properties.count; i++)
+        if (strncmp(arguments->properties.items[i].key, prefix, strlen(prefix)) == 0) return true;
+    return false;
+}
+
 const char *arguments_property(const struct arguments *arguments, const char *key) {
     const struct property *property = find(arguments, key);
     return property ? property->value : NULL;

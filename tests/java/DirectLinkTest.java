@@ -81,6 +81,7 @@ public class DirectLinkTest {
         Check.equal(List.of("first", "second"), order);
         if (args.length > 0) return;
         Child.java("-XX:-DirectLinking", "-verbose:class", "DirectLinkTest", "again").exits(0).omits("String$$Concat");
+        Child.java("-Djdk.internal.lambda.disableEagerInitialization=true", "-XX:+PrintFlagsFinal", "-version").prints("DirectLinking += false");
         Child.java("-verbose:class", "DirectLinkTest", "again").exits(0).prints("String\\$\\$Concat");
     }
 }

@@ -29,11 +29,8 @@ static bool image_applies(void) {
                                            "jdk.boot.class.path.append",
                                            "java.system.class.loader"};
     const struct arguments *arguments = vm.arguments;
-    for (uint32_t i = 0; i < arguments->properties.count; i++)
-        for (size_t each = 0; each < COUNT_OF(prefixes); each++)
-            if (strncmp(arguments->properties.items[i].key, prefixes[each],
-                        strlen(prefixes[each])) == 0)
-                return false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (arguments_have_property_prefix(arguments, prefixes[i])) return false;
     return vm.flags.UseSharedSpaces && !arguments->boot_class_path_append.count &&
            !arguments->patched_modules.count;
 }
