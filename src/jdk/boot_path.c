@@ -1,22 +1,22 @@
 // boot_path.c: the JDK's image, and the folders and jars of --patch-module and -Xbootclasspath/a.
-// Jars are read by the JDK's libzip, which is loaded only if there is one.
 #include "runtime/boot_path.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "base/os.h"
 #include "base/text.h"
 #include "class/jimage.h"
 #include "jdk/arguments.h"
-#include "jdk/library.h"
+#include "jdk/jar.h"
 #include "runtime/vm.h"
 
 struct path_entry {
     const char *module; // that it patches; NULL for the class path
     const char *path;
     bool opened, is_folder;
-    void *jar; // NULL if it is no jar, and then it is skipped
+    struct jar *jar; // NULL if it is no jar, and then it is skipped
     struct path_entry *next;
 };
 
@@ -24,8 +24,6 @@ static struct jimage image;
 // Only ever appended to, under the lock, and so read with none.
 static struct path_entry *first_entry, **last_link = &first_entry;
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
-
-#define LIBZIP(result, name, ...) ((result(*)(__VA_ARGS__))jdk_library_find("zip", name))
 
 #define FOR_EACH_ENTRY(each)                                         \
     for (struct path_entry *each = LOAD_ACQUIRE(&first_entry); each; \
@@ -58,9 +56,7 @@ static void open_entry(struct path_entry *entry) {
     if (entry->opened || stat(entry->path, &status)) return;
     entry->opened = true;
     entry->is_folder = S_ISDIR(status.st_mode);
-    char *error = NULL;
-    if (!entry->is_folder)
-        entry->jar = LIBZIP(void *, "ZIP_Open", const char *, char **)(entry->path, &error);
+    if (!entry->is_folder) entry->jar = jar_open(entry->path);
 }
 
 bool boot_path_append(const char *path) {
@@ -80,20 +76,6 @@ static struct bytes read_from_folder(const char *folder, const char *file_name) 
     return (struct bytes){(const uint8_t *)text_take(&content), length};
 }
 
-static struct bytes read_from_jar(void *jar, const char *file_name) {
-    jint length, name_length;
-    void *member = LIBZIP(void *, "ZIP_FindEntry", void *, const char *, jint *,
-                          jint *)(jar, file_name, &length, &name_length);
-    if (!member || length < 0) return (struct bytes){0};
-    AUTO_FREE char *name = xmalloc((size_t)name_length + 1);
-    uint8_t *data = malloc((size_t)length + 1);
-    if (data && LIBZIP(jboolean, "ZIP_ReadEntry", void *, void *, uint8_t *, char *)(jar, member,
-                                                                                     data, name))
-        return (struct bytes){data, (uint32_t)length};
-    free(data);
-    return (struct bytes){0};
-}
-
 static bool find_in_entry(struct thread *thread, struct path_entry *entry,
                           const struct symbol *name, struct class_definition *found) {
     AUTO_FREE char *file_name = xformat("%s.class", name->text);
@@ -101,7 +83,7 @@ static bool find_in_entry(struct thread *thread, struct path_entry *entry,
     thread_enter_safe(thread);
     open_entry(entry);
     if (entry->is_folder) bytes = read_from_folder(entry->path, file_name);
-    if (entry->jar) bytes = read_from_jar(entry->jar, file_name);
+    if (entry->jar) bytes = jar_read(entry->jar, file_name);
     thread_leave_safe(thread);
     found->bytes = bytes.data;
     found->length = bytes.length;
@@ -112,10 +94,8 @@ static bool find_in_entry(struct thread *thread, struct path_entry *entry,
 static const uint8_t *expand(struct jimage_resource resource, const struct symbol *name) {
     struct bytes stream = jimage_zlib_stream(&image, resource);
     uint8_t *data = xmalloc(resource.expanded_length);
-    char *error = NULL;
-    if (!stream.data ||
-        !LIBZIP(jboolean, "ZIP_InflateFully", const void *, jlong, void *, jlong,
-                char **)(stream.data, stream.length, data, resource.expanded_length, &error))
+    uLongf length = resource.expanded_length;
+    if (!stream.data || uncompress(data, &length, stream.data, stream.length) != Z_OK)
         vm_fail_to_start("Cannot expand %s in the JDK's image: only jlink's zip compression "
                          "(--compress=2) is supported",
                          name->text);
