@@ -51,7 +51,8 @@ set_source_files_properties(src/report/assets.S PROPERTIES
     OBJECT_DEPENDS "${page_files};${TENURE_CHART_LIBRARY}")
 
 include(cmake/JdkFolder.cmake)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TENURE_JDK}/release"
+    packaging/tenure packaging/jshell)
 tenure_lay_out_jdk("${TENURE_JDK}" "${PROJECT_BINARY_DIR}" jdk)
 
 set(boot_image "${PROJECT_BINARY_DIR}/jdk/lib/server/boot.image")
@@ -67,6 +68,7 @@ install(CODE "
     include([[${PROJECT_SOURCE_DIR}/cmake/JdkFolder.cmake]])
     set(prefix \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")
     tenure_lay_out_jdk([[${TENURE_JDK}]] \"\${prefix}\" lib/tenure)")
+include(cmake/Package.cmake)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

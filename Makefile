@@ -10,7 +10,7 @@ WORKLOADS ?= apps gc jit startup
 
 NEED = @scripts/need-packages
 
-.PHONY: all configure run test lint docs bench install clean
+.PHONY: all configure run test lint docs bench install package clean
 .NOTPARALLEL:
 
 all: configure
@@ -46,6 +46,10 @@ bench: all
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	$(NEED) dpkg-dev file
+	cmake --build "$(BUILD)" --target package
 
 clean:
 	rm -rf "$(BUILD)"
