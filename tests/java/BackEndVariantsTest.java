@@ -11,7 +11,25 @@ public class BackEndVariantsTest {
                 .prints("Compiled" + seed + "::m\\d+ \\(\\d+ bytes\\)\n");
     }
 
+    /** A forced trap must not repeat a copy that overlaps itself. */
+    static class Shifting {
+        static void dropFirst(Object[] items) {
+            System.arraycopy(items, 1, items, 0, items.length - 1);
+        }
+
+        public static void main(String[] args) {
+            for (int i = 0; i < 5000; i++) {
+                Object[] items = {"a", "b", "c"};
+                dropFirst(items);
+                Check.same("b", items[0]);
+            }
+        }
+    }
+
     public static void main(String[] args) throws Exception {
+        Child.java("-Xbatch", "-XX:+DeoptimizeALot", "-XX:+TraceDeoptimization", Shifting.class.getName())
+                .exits(0)
+                .prints("::dropFirst .*: interpret");
         runPrograms("100", "-Xbatch -XX:UseAVX=0 -XX:-UseBMI2Instructions");
         // Above 4 GB, a narrow reference is shifted.
         runPrograms("200", "-Xbatch -Xmx5g -XX:+DeoptimizeALot");

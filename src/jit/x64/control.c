@@ -143,7 +143,9 @@ static void trap_now_and_then(struct lowering *lowering, const struct node *node
 void generate_guard(struct lowering *lowering, const struct node *node) {
     struct comparison comparison = prepare_comparison(lowering, node);
     trap_if(lowering, cc_negate(set_flags(&lowering->as, &comparison)), node, node->reason);
-    if (vm.flags.DeoptimizeALot) trap_now_and_then(lowering, node);
+    // An intrinsic's call may be run again only if it refused, and so did nothing.
+    bool follows_effect = node->reason == TRAP_ARGUMENT && is_call(node->inputs[0]);
+    if (vm.flags.DeoptimizeALot && !follows_effect) trap_now_and_then(lowering, node);
 }
 
 void generate_branch(struct lowering *lowering, const struct node *node) {
