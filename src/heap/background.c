@@ -1,7 +1,5 @@
 #include "heap/background.h"
 
-#include <string.h>
-
 static void *run(void *argument) {
     struct heap *heap = argument;
     struct background_thread *background = &heap->background;
@@ -22,14 +20,15 @@ static void advance(uint32_t *counter) {
     os_futex_wake_all(counter);
 }
 
-void background_wake(struct heap *heap) {
+bool background_start(struct heap *heap) {
     struct background_thread *background = &heap->background;
-    if (!background->started) {
-        int error = pthread_create(&background->thread, NULL, run, heap);
-        CHECK(!error, "cannot start the concurrent collector's thread: %s", strerror(error));
-        background->started = true;
-    }
-    advance(&background->wakeups);
+    if (!background->started)
+        background->started = pthread_create(&background->thread, NULL, run, heap) == 0;
+    return background->started;
+}
+
+void background_wake(struct heap *heap) {
+    advance(&heap->background.wakeups);
 }
 
 void background_finish_cycle(struct heap *heap) {

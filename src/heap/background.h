@@ -6,6 +6,9 @@
 
 #include "heap/state.h"
 
+// In a pause, before deciding on a cycle. False if the system has no thread to give; then there is
+// no cycle, and full collections do its work.
+bool background_start(struct heap *heap);
 // In a pause: there is work for collector->background_step.
 void background_wake(struct heap *heap);
 // A cycle has ended or been abandoned.

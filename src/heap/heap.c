@@ -74,6 +74,7 @@ struct heap *heap_create(struct flags *flags, struct log *log, const struct heap
     heap->client = *client;
     pthread_mutex_init(&heap->world.lock, NULL);
     pthread_mutex_init(&heap->satb.lock, NULL);
+    pthread_mutex_init(&heap->prefaults.lock, NULL);
     root_table_init(&heap->roots);
 
     int64_t now_ns = os_monotonic_ns();
@@ -102,6 +103,7 @@ void heap_destroy(struct heap *heap) {
     livemap_destroy(&heap->livemap);
     cards_destroy(&heap->cards);
     VECTOR_FREE(&heap->satb.logged);
+    prefault_clear(&heap->prefaults);
     text_free(&heap->pause.explanation);
     if (heap->base) os_release(heap->base, (size_t)(heap->end - heap->base));
     free(heap);

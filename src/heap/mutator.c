@@ -126,6 +126,7 @@ const char *heap_failure_message(const struct mutator *mutator) {
 struct object *mutator_allocate_slow(struct mutator *mutator, uint32_t type, size_t bytes) {
     struct heap *heap = mutator->heap;
     if (heap->flags->GCStressInterval) collect_under_stress(mutator);
+    prefault_step(&heap->prefaults, mutator);
     struct allocation allocation = allocate_or_collect(mutator, bytes);
     struct range range = allocation.range;
     if (!range.start) return NULL;

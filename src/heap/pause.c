@@ -55,6 +55,7 @@ enum stop_outcome pause_collect(struct mutator *self, struct gc_request *request
     if (outcome != STOP_MADE) return outcome;
 
     FOR_EACH_MUTATOR (mutator, heap) mutator_retire_tlab(mutator);
+    prefault_clear(&heap->prefaults);
     explain_request(heap, request);
     heap->collector->collect(heap->collector, request);
     heap->collections++;

@@ -11,6 +11,7 @@
 #include "heap/heap.h"
 #include "heap/root_table.h"
 #include "heap/shape.h"
+#include "heap/space/prefault.h"
 #include "heap/trace/gang.h"
 #include "heap/trace/livemap.h"
 
@@ -55,6 +56,7 @@ struct heap {
     struct livemap livemap;
     struct root_table roots;
     struct satb satb;
+    struct prefault_queue prefaults;
     struct gang gang;
     struct world world;
     struct background_thread background;

@@ -195,7 +195,7 @@ TEST(region_sizes_are_powers_of_two) {
 TEST(g1_sizes_eden_to_the_goals_and_the_room) {
     GIVE(G1HeapRegionSize, MB);
     GIVE(MaxGCPauseMillis, 20);
-    struct region_supply supply = {.committed = 1000, .free = 1000};
+    struct region_supply supply = {.committed = 1000, .free = 1000, .last_eden = 400};
     struct pause_model model = {0};
     assert_int_equal(decide_eden(&flags, &model, supply, 0).regions, 50);
 
@@ -211,6 +211,8 @@ TEST(g1_sizes_eden_to_the_goals_and_the_room) {
     assert_int_equal(decide_eden(&flags, &model, supply, 0).regions, 600);
     supply.free = 320;
     assert_in_range(decide_eden(&flags, &model, supply, 0).regions, 199, 200);
+    supply.last_eden = 70;
+    assert_int_equal(decide_eden(&flags, &model, supply, 0).regions, 140);
 }
 
 int main(void) {

@@ -296,6 +296,22 @@ TEST(a_handshake_holds_its_target_and_spares_the_clients_poll_bit) {
     assert_int_equal(guest.thread.mutator.poll, MUTATOR_POLL_CLIENT);
 }
 
+TEST(collection_goes_on_when_no_thread_can_be_started) {
+    open_heap("ExplicitGCInvokesConcurrent=true GCStressInterval=1000");
+    pthread_attr_t usual, impossible;
+    pthread_getattr_default_np(&usual);
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, (size_t)1 << 47);
+    pthread_setattr_default_np(&impossible);
+    roots[0] = new_node(3);
+    collect_all();
+    pthread_setattr_default_np(&usual);
+    pthread_attr_destroy(&usual);
+    pthread_attr_destroy(&impossible);
+    assert_int_equal(heap_statistics(mock->heap).full.count, 1);
+    assert_int_equal(*mock_stamp(roots[0]), 3);
+}
+
 TEST(both_logs_record_a_full_collection) {
     open_heap("PrintGC=true log:gc");
     collect_all();
@@ -320,6 +336,7 @@ int main(void) {
         HEAP_TEST(a_critical_section_delays_collection_and_fails_no_allocation),
         HEAP_TEST(a_thread_allocates_beyond_eden_inside_its_own_critical_section),
         HEAP_TEST(a_handshake_holds_its_target_and_spares_the_clients_poll_bit),
+        HEAP_TEST(collection_goes_on_when_no_thread_can_be_started),
         HEAP_TEST(both_logs_record_a_full_collection),
     };
     const char *const collectors[] = {"UseSerialGC", "UseParNewGC", "UseParallelGC",

@@ -9,7 +9,7 @@
 
 #include "heap/state.h"
 
-enum { LINE_BYTES = 64, CARDS_AHEAD = 4 };
+enum { LINE_BYTES = 64, CARDS_AHEAD = 4, CARD_TABLE_AHEAD_BYTES = 4096 };
 
 typedef uint64_t two_words __attribute__((vector_size(16), aligned(1)));
 typedef uint32_t four_unsigned __attribute__((vector_size(16)));
@@ -26,6 +26,7 @@ static size_t take_dirty_cards(uint8_t *cards, size_t count, uint16_t *numbers) 
     size_t found = 0;
     for (size_t group = 0; group < count; group += 64) {
         size_t end = MIN(group + 64, count);
+        __builtin_prefetch(cards + group + CARD_TABLE_AHEAD_BYTES);
         if (end - group == 64 && all_clean_64(cards + group)) continue;
         for (size_t card = group; card < end; card++) {
             numbers[found] = (uint16_t)card;

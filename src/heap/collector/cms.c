@@ -202,6 +202,7 @@ void cms_prepare_evacuation(struct cms *cms, struct evacuation *evacuation,
 void cms_start(struct cms *cms, const char *reason) {
     struct heap *heap = cms->heap;
     struct generational *generations = cms->generations;
+    if (!background_start(heap)) return;
     struct gc_event event;
     event_begin(heap, &event, NEW_EVENT_ID, COLLECTION_CONCURRENT_PAUSE, GC_CAUSE_CONCURRENT_CYCLE,
                 "Pause Initial Mark");

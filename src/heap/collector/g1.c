@@ -1,6 +1,7 @@
 // g1.c: allocation in regions, the order of collections, and the full collection.
 #include "heap/collector/g1.h"
 
+#include "heap/background.h"
 #include "heap/explain.h"
 #include "heap/trace/full.h"
 
@@ -30,7 +31,7 @@ struct region *g1_take_region(struct g1 *g1, enum region_kind kind) {
     struct regions *regions = &g1->regions;
     if (!regions->counts[REGION_FREE]) g1_commit(g1, 1);
     struct region *region =
-        kind == REGION_OLD ? regions_lowest_free(regions, 0) : regions_highest_free(regions);
+        kind == REGION_OLD ? regions_lowest_free(regions, 0) : regions_highest_free(regions, 0);
     if (region) assign_region(g1, region, kind);
     return region;
 }
@@ -80,8 +81,11 @@ void g1_plan_next_pause(struct g1 *g1) {
         .free = regions->counts[REGION_FREE] + regions->counts[REGION_UNCOMMITTED] +
                 regions->counts[REGION_EDEN],
         .survivors = regions->counts[REGION_SURVIVOR],
+        .last_eden = g1->eden_target,
         .reserved_for_old = align_up(old_live_bytes, region_bytes(regions)) >> regions->shift};
     struct eden_decision eden = decide_eden(flags, &g1->model, supply, old_ns);
+    // Between evacuations, Eden is partly filled to a size that stands.
+    if (regions->counts[REGION_EDEN]) eden.regions = MIN(eden.regions, g1->eden_target);
     if (g1->eden_target)
         explain_resize(g1->heap, "Eden", g1->eden_target << regions->shift,
                        eden.regions << regions->shift, eden.reason);
@@ -104,7 +108,7 @@ void g1_resize(struct g1 *g1, bool may_shrink) {
 
     if (wanted > committed) g1_commit(g1, wanted - committed);
     while (may_shrink && regions_committed(regions) > wanted && regions->counts[REGION_FREE])
-        region_set_kind(regions, regions_highest_free(regions), REGION_UNCOMMITTED);
+        region_set_kind(regions, regions_highest_free(regions, 0), REGION_UNCOMMITTED);
     explain_resize(g1->heap, "The heap", committed << regions->shift,
                    regions_committed(regions) << regions->shift, decision.reason);
 }
@@ -136,13 +140,23 @@ static struct allocation allocate_humongous(struct g1 *g1, size_t bytes) {
     return (struct allocation){{first->space.base, first->space.base + bytes}, zeroed, .old = true};
 }
 
-// With each Eden region, takes the page faults of one that the next pause should promote into.
+static void prefault(struct g1 *g1, struct region *region) {
+    if (region) prefault_ask(&g1->heap->prefaults, &region->space, region_bytes(&g1->regions));
+}
+
+// With each Eden region, queues the page faults of the next regions that the coming pause is
+// expected to copy into: the lowest free ones, and the highest that Eden will leave.
 static void prefault_for_next_pause(struct g1 *g1) {
-    size_t taken = g1->regions.counts[REGION_EDEN] - 1, bytes = region_bytes(&g1->regions);
-    if (taken * bytes >= g1->last_promoted_bytes + g1->last_promoted_bytes / 4) return;
-    struct region *region = regions_lowest_free(&g1->regions, taken);
-    while (region && space_prefault_step(&region->space, bytes)) {
-    }
+    const struct regions *regions = &g1->regions;
+    size_t taken = regions->counts[REGION_EDEN] - 1;
+    if (!g1->model.survival.samples || taken >= g1->eden_target) return;
+    size_t young_bytes = (g1->eden_target << regions->shift) + g1->survivor_used_bytes;
+    size_t copied_bytes = (size_t)(g1->model.survival.mean * (double)young_bytes);
+    size_t survivor_bytes = MIN(copied_bytes, g1->survivor_target << regions->shift);
+    if (taken << regions->shift < survivor_bytes)
+        prefault(g1, regions_highest_free(regions, g1->eden_target - 1));
+    if (taken << regions->shift < MAX(copied_bytes - survivor_bytes, g1->last_promoted_bytes))
+        prefault(g1, regions_lowest_free(regions, taken));
 }
 
 static struct allocation allocate_eden(struct g1 *g1, size_t bytes, size_t desired_bytes,
@@ -245,9 +259,10 @@ static void collect(struct collector *collector, struct gc_request *request) {
     enum gc_cause young_cause = humongous ? GC_CAUSE_HUMONGOUS_ALLOCATION
                                 : cause == GC_CAUSE_ALLOCATION_FAILURE ? GC_CAUSE_EVACUATION
                                                                        : cause;
-    bool moved_all =
-        g1_evacuation_pause(g1, young_cause, g1_cycle_is_due(g1, humongous ? request->bytes : 0));
-    // With a single region to spare, the next evacuation would have nowhere to go.
+    bool start_cycle =
+        g1_cycle_is_due(g1, humongous ? request->bytes : 0) && background_start(g1->heap);
+    bool moved_all = g1_evacuation_pause(g1, young_cause, start_cycle);
+    // After a failure, a last free region given to Eden would only lead to another.
     size_t spare = g1->regions.counts[REGION_FREE] + g1->regions.counts[REGION_UNCOMMITTED];
     if ((moved_all || spare > 1) && satisfy(g1, request)) return;
     explain_full(g1->heap, STILL_NO_ROOM);

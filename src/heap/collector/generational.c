@@ -7,7 +7,7 @@
 #include "heap/trace/evacuate.h"
 #include "heap/trace/full.h"
 
-// Each time this much of Eden is used, one step of the next pause's page faults is taken.
+// Each time this much of Eden is used, more of the next pause's page faults are queued.
 #define PREFAULT_INTERVAL_BYTES (512 * KB)
 
 static size_t young_used_bytes(const struct generational *self) {
@@ -100,17 +100,17 @@ static struct allocation allocate_old(struct generational *self, size_t bytes, b
 static void prefault_for_next_pause(struct generational *self) {
     double filled =
         (double)space_used_bytes(&self->eden) / (double)space_committed_bytes(&self->eden);
-    space_prefault_step(&self->survivors[!self->from],
-                        (size_t)(filled * (double)self->last_survived_bytes));
-    space_prefault_step(&self->old, (size_t)(filled * (double)self->last_promoted_bytes));
+    prefault_ask(&self->heap->prefaults, &self->survivors[!self->from],
+                 (size_t)(filled * (double)self->last_survived_bytes));
+    prefault_ask(&self->heap->prefaults, &self->old,
+                 (size_t)(filled * (double)self->last_promoted_bytes));
 }
 
 static struct allocation allocate_eden(struct generational *self, size_t least_bytes,
                                        size_t desired_bytes) {
     struct range range = space_claim(&self->eden, least_bytes, desired_bytes);
-    for (size_t steps = (uintptr_t)range.end / PREFAULT_INTERVAL_BYTES -
-                        (uintptr_t)range.start / PREFAULT_INTERVAL_BYTES;
-         steps > 0; steps--)
+    if ((uintptr_t)range.start / PREFAULT_INTERVAL_BYTES !=
+        (uintptr_t)range.end / PREFAULT_INTERVAL_BYTES)
         prefault_for_next_pause(self);
     return (struct allocation){range, space_is_untouched(&self->eden, range), .old = false};
 }

@@ -86,6 +86,11 @@ struct eden_decision decide_eden(const struct flags *flags, const struct pause_m
         young = model->survival.samples ? fmax(spare_ns, 0) / fmax(region_ns, 1) : 0;
         reason = "more would not be collected within MaxGCPauseMillis";
     }
+    // The prediction is of the sizes that have been tried.
+    if (young > (double)(2 * supply.last_eden + supply.survivors)) {
+        young = (double)(2 * supply.last_eden + supply.survivors);
+        reason = "it at most doubles from one pause to the next";
+    }
     if (flags->GCPauseIntervalMillis) {
         double gap_ms = (double)(flags->GCPauseIntervalMillis - flags->MaxGCPauseMillis);
         double spaced =

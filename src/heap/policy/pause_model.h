@@ -39,6 +39,7 @@ struct region_supply {
     size_t committed;
     size_t free; // counting those that can still be committed
     size_t survivors;
+    size_t last_eden;        // what the last decision gave Eden
     size_t reserved_for_old; // the live data that the next pause will evacuate from old regions
 };
 

@@ -43,10 +43,14 @@ struct region *regions_lowest_free(const struct regions *regions, size_t skipped
     return NULL;
 }
 
-struct region *regions_highest_free(const struct regions *regions) {
-    for (size_t word = bitmap_words(regions->bound); word-- > 0;)
-        if (regions->free[word])
-            return &regions->all[word * 64 + 63 - (size_t)__builtin_clzll(regions->free[word])];
+struct region *regions_highest_free(const struct regions *regions, size_t skipped) {
+    for (size_t word = bitmap_words(regions->bound); word-- > 0;) {
+        for (uint64_t bits = regions->free[word]; bits; skipped--) {
+            size_t index = word * 64 + 63 - (size_t)__builtin_clzll(bits);
+            if (!skipped) return &regions->all[index];
+            bits ^= bitmap_mask(index);
+        }
+    }
     return NULL;
 }
 

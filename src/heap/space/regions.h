@@ -85,7 +85,7 @@ void region_set_kind(struct regions *regions, struct region *region, enum region
 
 // Each returns NULL if there is none.
 struct region *regions_lowest_free(const struct regions *regions, size_t skipped);
-struct region *regions_highest_free(const struct regions *regions);
+struct region *regions_highest_free(const struct regions *regions, size_t skipped);
 struct region *regions_lowest_uncommitted(const struct regions *regions);
 // The first of `count` in a row that are free or, if need be, uncommitted.
 struct region *regions_find_run(const struct regions *regions, size_t count);

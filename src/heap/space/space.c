@@ -43,19 +43,6 @@ void space_resize(struct space *space, size_t committed_bytes) {
     STORE_RELEASE(&space->end, end);
 }
 
-bool space_prefault_step(struct space *space, size_t wanted_bytes) {
-    char *top = LOAD_RELAXED(&space->top);
-    char *faulted = LOAD_RELAXED(&space->faulted);
-    uintptr_t start =
-        align_down((uintptr_t)MAX(MAX(top, faulted), space->untouched), OS_PAGE_BYTES);
-    uintptr_t end = align_down((uintptr_t)top + wanted_bytes, OS_PAGE_BYTES);
-    end = MIN(MIN(end, (uintptr_t)LOAD_RELAXED(&space->end)), start + OS_HUGE_PAGE_BYTES);
-    if (start >= end) return false;
-    if (COMPARE_AND_SWAP(&space->faulted, &faulted, (char *)end))
-        os_pretouch((void *)start, end - start);
-    return true;
-}
-
 void space_fill(const struct card_table *cards, struct range gap) {
     const size_t largest_bytes = array_bytes(INT32_MAX, 3);
     while (gap.start < gap.end) {

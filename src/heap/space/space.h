@@ -24,7 +24,7 @@ struct space {
     char *end;       // of the committed part
     char *limit;     // of the reserved part
     char *untouched; // memory from here or from `top`, whichever is higher, is still zero
-    char *faulted;   // pages below here were touched ahead of need
+    char *faulted;   // pages below here were queued for prefaulting
 };
 
 void space_init(struct space *space, char *base, size_t committed_bytes, size_t reserved_bytes);
@@ -63,10 +63,6 @@ static inline bool space_is_untouched(const struct space *space, struct range cl
 void space_set_top(struct space *space, char *top);
 // Shrinking returns the memory to the system.
 void space_resize(struct space *space, size_t committed_bytes);
-
-// Takes the page faults of one piece of the `wanted_bytes` above top, so that a pause will not.
-// Returns false if none is left to take.
-bool space_prefault_step(struct space *space, size_t wanted_bytes);
 
 // Overwrites a gap with dead objects, and records where they start.
 void space_fill(const struct card_table *cards, struct range gap);

@@ -1,8 +1,8 @@
 #include "heap/trace/concurrent_mark.h"
 
-#include "heap/state.h"
+#include "heap/background.h"
 
-bool concurrent_cycle_serves(const struct heap *heap, enum gc_cause cause) {
+static bool cause_allows_cycle(const struct heap *heap, enum gc_cause cause) {
     switch (cause) {
     case GC_CAUSE_METADATA_THRESHOLD: return true;
     case GC_CAUSE_EXPLICIT:
@@ -10,6 +10,10 @@ bool concurrent_cycle_serves(const struct heap *heap, enum gc_cause cause) {
     case GC_CAUSE_STRESS: return heap->collections % 3 != 0;
     default: return false;
     }
+}
+
+bool concurrent_cycle_serves(struct heap *heap, enum gc_cause cause) {
+    return cause_allows_cycle(heap, cause) && background_start(heap);
 }
 
 void concurrent_cycle_answer(struct gc_request *request, bool under_way) {

@@ -17,7 +17,7 @@ struct concurrent_marking {
 
 // Whether a request to collect the whole heap is to be met by a cycle, and not by a full
 // collection.
-bool concurrent_cycle_serves(const struct heap *heap, enum gc_cause cause);
+bool concurrent_cycle_serves(struct heap *heap, enum gc_cause cause);
 // Tells the requester whether to wait for the cycle that was started, or was found under way.
 void concurrent_cycle_answer(struct gc_request *request, bool under_way);
 

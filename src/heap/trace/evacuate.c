@@ -11,7 +11,7 @@
 #include "heap/state.h"
 #include "heap/trace/references.h"
 
-enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256 };
+enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256, CARD_BATCHES = 512 };
 
 // What the loop reads all the time. Its first members are constants in each instance of the loop.
 struct copier {
@@ -356,16 +356,23 @@ static char *whole_cards_end(const struct carded_range *carded) {
     return (char *)align_down((uintptr_t)carded->memory.end, CARD_BYTES);
 }
 
-static bool scan_more_cards(struct tracer *tracer, struct worker *worker) {
-    struct evacuation *evacuation = evacuation_of(tracer);
-    uint64_t piece = __atomic_fetch_add(&evacuation->next_card_piece, 1, __ATOMIC_RELAXED);
-    if (piece >= evacuation->carded_count * evacuation->pieces_per_range) return false;
+static void scan_card_piece(struct evacuation *evacuation, uint64_t piece, struct worker *worker) {
     const struct carded_range *carded = &evacuation->carded[piece / evacuation->pieces_per_range];
     char *start = carded->memory.start + piece % evacuation->pieces_per_range * CARD_SCAN_BYTES;
     char *end = MIN(start + CARD_SCAN_BYTES, whole_cards_end(carded));
     if (start < end)
         card_scan(&evacuation->card_scan, (struct range){start, end}, carded->marked_only, worker);
-    return true;
+}
+
+// Pieces are claimed several at a time once there are many, since most of a large heap's are clean.
+static bool scan_more_cards(struct tracer *tracer, struct worker *worker) {
+    struct evacuation *evacuation = evacuation_of(tracer);
+    uint64_t count = evacuation->carded_count * evacuation->pieces_per_range;
+    uint64_t batch = 1 + count / CARD_BATCHES;
+    uint64_t first = __atomic_fetch_add(&evacuation->next_card_piece, batch, __ATOMIC_RELAXED);
+    for (uint64_t piece = first; piece < MIN(first + batch, count); piece++)
+        scan_card_piece(evacuation, piece, worker);
+    return first < count;
 }
 
 // The card on which a range ends may be dirtied by promotion, so it is read before there is any.
