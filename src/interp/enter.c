@@ -8,12 +8,46 @@
 #include "runtime/monitor.h"
 #include "runtime/native.h"
 
-static bool has_room(struct thread *thread, const union slot *frames_end) {
-    if (LIKELY((char *)__builtin_frame_address(0) > thread->stack_limit &&
-               frames_end <= thread->frame_limit))
-        return true;
-    throw_stack_overflow(thread);
-    return false;
+enum { RESERVE_BYTES = 32 * 1024, RESERVE_SEARCH_FRAMES = 32 };
+
+static bool has_room(const struct thread *thread, const union slot *frames_end) {
+    return LIKELY((char *)__builtin_frame_address(0) > thread->stack_limit &&
+                  frames_end <= thread->frame_limit);
+}
+
+static bool may_use_reserve(const struct thread *thread, const struct method *callee) {
+    bool found = callee->traits & METHOD_RESERVED_STACK;
+    struct stack_walk walk = stack_walk_start(thread);
+    for (unsigned i = 0; !found && i < RESERVE_SEARCH_FRAMES && stack_walk_next(&walk); i++)
+        found = walk.method->traits & METHOD_RESERVED_STACK;
+    return found;
+}
+
+static void move_limits(struct thread *thread, ptrdiff_t bytes) {
+    thread->stack_limit -= bytes;
+    thread->frame_limit += bytes / (ptrdiff_t)sizeof(union slot);
+}
+
+// A lock's own code is marked @ReservedStackAccess, since an error in the middle would corrupt it.
+static COLD union slot enter_past_limit(struct thread *thread, struct method *method,
+                                        const union slot *in_registers, unsigned register_count,
+                                        const union slot *on_stack) {
+    static __thread bool in_reserve;
+    if (in_reserve || thread->stack_limit - thread->stack_low < (ptrdiff_t)2 * RESERVE_BYTES ||
+        !may_use_reserve(thread, method)) {
+        throw_stack_overflow(thread);
+        return NO_RESULT;
+    }
+    in_reserve = true;
+    move_limits(thread, RESERVE_BYTES);
+    union slot result = interp_enter(thread, method, in_registers, register_count, on_stack);
+    move_limits(thread, -RESERVE_BYTES);
+    in_reserve = false;
+    return result;
+}
+
+union slot call_past_limit(struct thread *thread, struct method *method, union slot *arguments) {
+    return enter_past_limit(thread, method, NULL, 0, arguments);
 }
 
 static union slot call_locking(struct thread *thread, const struct method *method,
@@ -27,7 +61,7 @@ static union slot call_locking(struct thread *thread, const struct method *metho
 }
 
 static union slot call_native(struct thread *thread, struct method *method, union slot *arguments) {
-    if (!has_room(thread, arguments)) return NO_RESULT;
+    if (!has_room(thread, arguments)) return call_past_limit(thread, method, arguments);
     bool locks = method->access & ACC_SYNCHRONIZED;
     if (UNLIKELY(locks))
         arguments[method->argument_slots].ref =
@@ -83,7 +117,8 @@ union slot interp_enter(struct thread *thread, struct method *method,
                         const union slot *on_stack) {
     struct frame *base = thread->frame;
     union slot *arguments = frame_top(base), result = NO_RESULT;
-    if (!has_room(thread, arguments)) return NO_RESULT;
+    if (!has_room(thread, arguments))
+        return enter_past_limit(thread, method, in_registers, register_count, on_stack);
     for (unsigned i = 0; i < method->argument_slots; i++)
         arguments[i] = i < register_count ? in_registers[i] : on_stack[i - register_count];
 

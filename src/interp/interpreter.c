@@ -160,7 +160,7 @@ union slot interpret(struct thread *thread, const struct frame *base, struct met
 
 call: // `callee`, with `arguments` on top of thread->frame
     if (UNLIKELY(arguments > thread->frame_limit)) {
-        throw_stack_overflow(thread);
+        result = call_past_limit(thread, callee, arguments);
         goto returned;
     }
     if (LOAD_RELAXED(&callee->compiled)) {

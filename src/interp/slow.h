@@ -14,6 +14,10 @@ union slot interpret(struct thread *thread, const struct frame *base, struct met
 struct method *call_without_bytecode(struct thread *thread, struct method *method,
                                      union slot *arguments, union slot *result);
 
+// For a call that has no room on the stack: throws StackOverflowError, or runs it in the reserve.
+COLD union slot call_past_limit(struct thread *thread, struct method *method,
+                                union slot *arguments);
+
 enum entry { ENTRY_INTERPRET, ENTRY_COMPILED, ENTRY_FAILED };
 
 // Does what a new frame needs before its first instruction: a poll, a word with the JIT, the lock.

@@ -6,8 +6,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
 
 /** Runs out of heap, Metaspace and stack at awkward points, and then goes on working. */
@@ -189,6 +191,39 @@ public class ExhaustionTest {
         Check.equal("ExhaustionTest", new Definer().define(large).getName());
     }
 
+    /** Takes another lock at each depth on the way back up, so that the stack ends at every point of it. */
+    static int lockAtTheEdge(ReentrantLock[] locks, StackOverflowError[] errors) {
+        int next;
+        try {
+            next = lockAtTheEdge(locks, errors);
+        } catch (StackOverflowError overflow) {
+            next = 0;
+        }
+        try {
+            if (next < locks.length) locks[next].lock();
+        } catch (StackOverflowError overflow) {
+            errors[next] = overflow;
+        }
+        return next + 1;
+    }
+
+    /** Locking may fail before its critical section, but not inside it. */
+    static void inLocking() {
+        ReentrantLock[] locks = new ReentrantLock[200];
+        StackOverflowError[] errors = new StackOverflowError[locks.length];
+        new ReentrantLock().lock();
+        for (int round = 0; round < 20; round++) {
+            Arrays.setAll(locks, i -> new ReentrantLock());
+            Arrays.fill(errors, null);
+            lockAtTheEdge(locks, errors);
+            for (int i = 0; i < locks.length; i++) {
+                Check.equal(errors[i] == null, locks[i].isHeldByCurrentThread());
+                String trace = errors[i] == null ? "" : Arrays.toString(errors[i].getStackTrace());
+                Check.that(!trace.contains("Sync.lock("), "no error inside the lock's own code");
+            }
+        }
+    }
+
     public static void main(String[] arguments) throws Throwable {
         inClassInitialization();
         inNativeCode();
@@ -196,6 +231,7 @@ public class ExhaustionTest {
         inDeoptimization();
         inLinking();
         inClassDefinition();
+        inLocking();
         Check.matches("direct buffer memory",
                 Check.thrown(OutOfMemoryError.class, () -> ByteBuffer.allocateDirect(2 << 20)).getMessage());
     }

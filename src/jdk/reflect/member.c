@@ -296,12 +296,6 @@ static struct object *new_component(struct thread *thread, const struct class *r
     return filled ? deref(result) : NULL;
 }
 
-static const uint8_t *next_component(const uint8_t *entry) {
-    const uint8_t *end = entry + 6;
-    FOR_EACH_ATTRIBUTE (attribute, entry + 4) end = attribute.body.data + attribute.body.length;
-    return end;
-}
-
 JVM_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass of) {
     ENTER_VM(env);
     const struct class *record = class_of_ref(of);
@@ -310,7 +304,7 @@ JVM_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass of) {
     int32_t count = read_u2(body);
     struct handle *array = handle_new(thread, new_array_of(thread, component_class(thread), count));
     const uint8_t *entry = body + 2;
-    for (int32_t i = 0; i < count && !thread->exception; i++, entry = next_component(entry))
+    for (int32_t i = 0; i < count && !thread->exception; i++, entry = attributes_end(entry + 4))
         fill_element(thread, array, i, new_component(thread, record, entry));
     return local_ref(thread, deref(array));
 }
