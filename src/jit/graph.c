@@ -97,6 +97,25 @@ struct frame_state *state_copy(struct graph *graph, const struct frame_state *st
     return copy;
 }
 
+struct frame_state *state_renamed(struct graph *graph, const struct frame_state *state,
+                                  void (*rename)(struct node **value, void *context),
+                                  void *context) {
+    struct frame_state *copy = state_copy(graph, state);
+    if (state->caller) copy->caller = state_renamed(graph, state->caller, rename, context);
+    copy->locks = ARENA_NEW(graph->arena, struct node *, state->lock_count);
+    for (uint32_t i = 0; i < state->lock_count; i++) copy->locks[i] = state->locks[i];
+    copy->objects = ARENA_NEW(graph->arena, struct virtual_object, state->object_count);
+    for (uint32_t i = 0; i < state->object_count; i++) {
+        struct virtual_object *object = &copy->objects[i];
+        *object = state->objects[i];
+        object->fields = ARENA_NEW(graph->arena, struct virtual_field, object->field_count);
+        for (uint32_t field = 0; field < object->field_count; field++)
+            object->fields[field] = state->objects[i].fields[field];
+    }
+    state_visit_values(copy, rename, context);
+    return copy;
+}
+
 struct block *block_new(struct graph *graph) {
     struct block *block = ARENA_NEW(graph->arena, struct block, 1);
     block->id = graph->blocks.count;

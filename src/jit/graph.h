@@ -64,6 +64,11 @@ struct node *node_copy(struct graph *graph, const struct node *node);
 struct frame_state *state_new(struct graph *graph, uint32_t local_count, uint32_t stack_count);
 struct frame_state *state_copy(struct graph *graph, const struct frame_state *state);
 
+// A copy of the whole chain, whose values `rename` may change.
+struct frame_state *state_renamed(struct graph *graph, const struct frame_state *state,
+                                  void (*rename)(struct node **value, void *context),
+                                  void *context);
+
 struct block *block_new(struct graph *graph);
 void block_append(struct graph *graph, struct block *block, struct node *node);
 // Starts its nodes afresh, leaving a copy of the old vector valid.

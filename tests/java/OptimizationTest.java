@@ -127,6 +127,12 @@ public final class OptimizationTest {
             return n;
         }
 
+        @Graph(node = "MUL", count = 5)
+        static int unrolls(int n) {
+            for (int element : ints) n = n * 33 + element;
+            return n;
+        }
+
         @Graph(node = "POLL")
         static int removesEmptyLoops(int n) {
             long count = 0;

@@ -76,14 +76,18 @@ static bool optimize_each_loop(struct graph *graph, bool may_remove) {
     return false;
 }
 
-static void vectorize_loops(struct graph *graph) {
+static void widen_inner_loops(struct graph *graph) {
+    bool unrolled = false;
     struct emitter emitter;
     emitter_init(&emitter, graph);
     FOR_EACH_IN (loop, graph->loops) {
         struct counted_loop counted;
-        if (!loop->has_inner_loop && find_counted_loop(graph, loop, &counted))
-            vectorize(&emitter, loop, &counted);
+        if (loop->has_inner_loop || !find_counted_loop(graph, loop, &counted) ||
+            (vm.flags.UseSuperWord && vectorize(&emitter, loop, &counted)))
+            continue;
+        unrolled |= unroll(&emitter, loop, &counted);
     }
+    if (unrolled) graph_analyze(graph);
 }
 
 void optimize_loops(struct compilation *compilation) {
@@ -93,5 +97,5 @@ void optimize_loops(struct compilation *compilation) {
         graph_analyze(graph);
         simplify(compilation);
     }
-    if (vm.flags.UseSuperWord) vectorize_loops(graph);
+    widen_inner_loops(graph);
 }

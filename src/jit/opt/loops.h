@@ -29,6 +29,13 @@ static inline bool counts_up(const struct counted_loop *counted) {
     return counted->condition == IF_LT || counted->condition == IF_LE;
 }
 
+// A test of `counter < limit`, and one more block.
+static inline bool is_simple_loop(const struct loop *loop, const struct counted_loop *counted) {
+    const struct block *header = loop->header;
+    return loop->end - header->id == 2 && counted->test == header->end && !header->nodes.count &&
+           counted->condition == IF_LT && !counted->offset;
+}
+
 // Splits `x + constant`, and returns x.
 static inline struct node *without_offset(struct node *node, int32_t *offset) {
     bool has_offset = node->op == IR_ADD && is_constant(node->inputs[1]);
@@ -48,6 +55,8 @@ void remove_range_checks(struct emitter *emitter, const struct loop *loop,
 // Returns whether it did so, which leaves the graph to be analyzed and simplified.
 bool remove_if_empty(struct emitter *emitter, const struct loop *loop,
                      const struct counted_loop *counted);
-// Comes last, since it leaves the loop's entry state out of date.
-void vectorize(struct emitter *emitter, const struct loop *loop,
+// These come last, since they leave the entry state out of date. Each returns whether it did
+// anything; after unrolling, the graph is left to be analyzed.
+bool unroll(struct emitter *emitter, const struct loop *loop, const struct counted_loop *counted);
+bool vectorize(struct emitter *emitter, const struct loop *loop,
                const struct counted_loop *counted);

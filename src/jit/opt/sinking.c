@@ -32,19 +32,9 @@ static void rename_value(struct node **value, void *context) {
 
 static struct frame_state *renamed_state(struct graph *graph, struct frame_state *state,
                                          struct renaming *renaming) {
-    if (!state_mentions(state, renaming->from)) return state;
-    struct frame_state *copy = state_copy(graph, state);
-    copy->caller = renamed_state(graph, state->caller, renaming);
-    copy->objects = ARENA_NEW(graph->arena, struct virtual_object, state->object_count);
-    for (uint32_t i = 0; i < state->object_count; i++) {
-        struct virtual_object *object = &copy->objects[i];
-        *object = state->objects[i];
-        object->fields = ARENA_NEW(graph->arena, struct virtual_field, object->field_count);
-        for (uint32_t field = 0; field < object->field_count; field++)
-            object->fields[field] = state->objects[i].fields[field];
-    }
-    state_visit_values(copy, rename_value, renaming);
-    return copy;
+    return state_mentions(state, renaming->from)
+               ? state_renamed(graph, state, rename_value, renaming)
+               : state;
 }
 
 static void rename_in_node(struct graph *graph, struct node *node, struct renaming *renaming) {

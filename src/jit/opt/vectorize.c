@@ -109,8 +109,7 @@ static bool make_plan(struct vectorizer *vectorizer, struct graph *graph) {
     const struct loop *loop = vectorizer->loop;
     const struct counted_loop *counted = vectorizer->counted;
     const struct block *header = loop->header, *body = loop_latch(loop);
-    if (loop->end - header->id != 2 || counted->test != header->end || header->nodes.count ||
-        header->phis.count > 2 || counted->condition != IF_LT || counted->offset ||
+    if (!is_simple_loop(loop, counted) || header->phis.count > 2 ||
         !is_constant_of(counted->step, 1))
         return false;
     FOR_EACH_IN (phi, header->phis)
@@ -124,13 +123,13 @@ static bool make_plan(struct vectorizer *vectorizer, struct graph *graph) {
     return vectorizer->access_count && (!vectorizer->sum || add_sum(vectorizer));
 }
 
-void vectorize(struct emitter *emitter, const struct loop *loop,
+bool vectorize(struct emitter *emitter, const struct loop *loop,
                const struct counted_loop *counted) {
     struct graph *graph = emitter->graph;
     struct vectorizer vectorizer = {loop, counted, .plan.summed = NO_STEP, .input_count = 1};
     if (!make_plan(&vectorizer, graph) ||
         loop->header->frequency < (float)vectorizer.lanes * loop_preheader(loop)->frequency)
-        return;
+        return false;
 
     // An element's index is not negative, so a loop that runs cannot span more than an int.
     emit_enter(emitter, loop_preheader(loop));
@@ -156,4 +155,5 @@ void vectorize(struct emitter *emitter, const struct loop *loop,
     block_append(graph, emitter->block, node);
     counted->variable->inputs[0] = emit_binary(emitter, IR_ADD, start, count);
     if (sum) sum->inputs[0] = emit_binary(emitter, IR_ADD, sum->inputs[0], node);
+    return true;
 }
