@@ -67,6 +67,8 @@ enum node_flag {
     NODE_WEAK_REFERENT = 16, // a load that may be of Reference.referent
     NODE_ORDERED = 32,       // a load that is neither merged, moved nor dropped
     NODE_PURE_CALL = 64,     // a leaf call that is treated as a PURE node
+    NODE_FLEETING =
+        128, // a load of a referent that is not kept alive, so must not cross a safepoint
 };
 
 enum fence { FENCE_RELEASE, FENCE_ACQUIRE, FENCE_FULL };

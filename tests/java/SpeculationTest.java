@@ -117,6 +117,19 @@ public final class SpeculationTest {
         for (int call = 0; call < CALLS; call++) Check.that(survivesUntilFence(call % 90 == 0), "the fence keeps it alive");
     }
 
+    static boolean isClearedAfterTest(WeakReference<Object> weak, boolean collect) {
+        boolean wasCleared = weak.refersTo(null);
+        if (collect) System.gc();
+        return wasCleared || weak.get() == null;
+    }
+
+    static void checkRefersToKeepsNothing() {
+        for (int call = 0; call < CALLS; call++) {
+            boolean cleared = isClearedAfterTest(new WeakReference<>(new Object()), call % 90 == 0);
+            Check.that(cleared || call % 90 != 0, "refersTo does not keep the referent alive");
+        }
+    }
+
     static final CountDownLatch FINALIZED = new CountDownLatch(CALLS);
 
     static class Resource {
@@ -182,6 +195,7 @@ public final class SpeculationTest {
         checkCodeCompiledDuringInitialization();
         checkHandlers();
         checkReachabilityFence();
+        checkRefersToKeepsNothing();
         checkFinalizersOfLocalObjects();
         Check.equal(5 * (499500L + 319600 + 404550), nestedLoops(5));
         checkSettling();

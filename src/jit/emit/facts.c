@@ -285,7 +285,9 @@ static enum answer decide_orders(unsigned possible, enum condition condition) {
 // A test of `c ? x : y` whose outcome differs for x and y is a test of c.
 static bool look_through_select(const struct emitter *emitter, struct test *test) {
     const struct node *select = test->a;
-    if (select->op != IR_SELECT || !is_constant(test->b)) return false;
+    if (select->op != IR_SELECT || !is_constant(test->b) ||
+        (select->inputs[0]->flags | select->inputs[1]->flags) & NODE_FLEETING)
+        return false;
     enum answer if_true =
         decide_orders(possible_orders(emitter, select->inputs[2], test->b), test->condition);
     enum answer if_false =

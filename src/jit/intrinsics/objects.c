@@ -299,6 +299,7 @@ INTRINSIC(refers_to) {
     struct node *referent =
         emit_load(builder->emitter, call->arguments[0], NULL,
                   (struct access){(int32_t)reference_referent(), 0, MEMORY_REF, LOCATION_ANY});
+    referent->flags = NODE_FLEETING;
     return give(builder, call,
                 emit_boolean(builder->emitter, test_of(referent, IF_EQ, call->arguments[1])));
 }
