@@ -163,7 +163,8 @@ static void check_stack(struct lowering *lowering) {
     asm_alu(as, ALU_CMP, W64, in_register(is_large ? SCRATCH : RSP), AT_THREAD(stack_limit));
     asm_jump(as, CC_BELOW, overflow);
     begin_slow_path(lowering, overflow);
-    asm_jump_address(as, stubs.stack_overflow);
+    // The interpreter throws the error, unless the call may use the stack's reserve.
+    asm_jump_address(as, interpreter_bridge);
     asm_switch_section(as, 0);
 }
 

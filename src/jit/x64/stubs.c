@@ -303,8 +303,6 @@ static void generate_stubs(struct generator *generator) {
     generate_call_runtime(generator);
     begin_stub(generator, &stubs.call_interface);
     generate_call_interface(generator);
-    begin_stub(generator, &stubs.stack_overflow);
-    tail_call_runtime(generator, throw_stack_overflow);
 
     for (int path = 0; path < SLOW_PATH_COUNT; path++) {
         begin_stub(generator, &stubs.slow_paths[path]);

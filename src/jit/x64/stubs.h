@@ -35,7 +35,7 @@ struct stubs {
     const void *keep_alive; // like a slow path, for the reference or null in SCRATCH
     // Jumped to with only the return address left of the frame.
     const void *poll_on_return[2]; // by whether the result is a reference
-    const void *stack_overflow, *unwind;
+    const void *unwind;
     // Called by a failed guard and by a return hook; never returns.
     const void *deoptimize;
     // Where deoptimization goes on, with a `struct resumption` on top of the return address.
