@@ -20,6 +20,8 @@ bool compilation_build_graph(struct compilation *compilation) {
         .thread = node_new(graph, IR_THREAD, IR_I64, 0),
     };
     parse_root(&builder);
+    ARENA_PUSH(graph->arena, &compilation->origins,
+               (struct origin){.first_node = graph->node_count});
     return !compilation->failure;
 }
 

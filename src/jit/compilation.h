@@ -30,6 +30,12 @@ struct object_constant {
     struct class *owner;    // whose constant pool, statics or mirror led to it
 };
 
+// Where the nodes from `first_node` on came from.
+struct origin {
+    uint32_t first_node, bci;
+    const struct method *method; // NULL for those that the passes made
+};
+
 struct compilation {
     // Filled in by the requester, who also frees `arena`. The rest starts as zero.
     struct thread *thread; // the one that compiles
@@ -43,6 +49,7 @@ struct compilation {
     VECTOR(struct object_constant) objects;
     VECTOR(struct class *) classes; // mentioned by the code, and able to be unloaded
     VECTOR(struct assumption) assumptions;
+    VECTOR(struct origin) origins; // only for -XX:+PrintEscapeAnalysis
     uint32_t inlined_bytes;
     const char *failure; // why the method cannot be compiled
 };

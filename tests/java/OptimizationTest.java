@@ -64,6 +64,17 @@ public final class OptimizationTest {
         @Graph(node = "ADD|SUB|MUL|LOAD")
         static int foldsConstants(int n) { return n + INTS.length * 2 - 80; }
 
+        static final class Table {
+            static final int SIZE = Integer.parseInt("5");
+
+            static {
+                for (int n = 0; n < 1500; n++) foldsOnceInitialized(n);
+            }
+        }
+
+        @Graph(node = "LOAD|CALL")
+        static int foldsOnceInitialized(int n) { return n + Table.SIZE; }
+
         @Graph(node = "DIV|REM")
         static int multipliesToDivide(int n) { return n / 7 + n % 10 + (int) ((long) n * n / 1000); }
 
@@ -220,7 +231,7 @@ public final class OptimizationTest {
     }
 
     private static String printGraphs(String flag) throws Exception {
-        return Child.java("-Xbatch", "-XX:+PrintIR", "-XX:+VerifyIR", "-XX:-UseOnStackReplacement", flag,
+        return Child.java("-Xbatch", "-XX:+PrintIR", "-XX:+PrintEscapeAnalysis", "-XX:+VerifyIR", "-XX:-UseOnStackReplacement", flag,
                 "-XX:CompileCommand=compileonly,OptimizationTest$Subject::*", Subject.class.getName()).exits(0).output();
     }
 
@@ -239,6 +250,9 @@ public final class OptimizationTest {
 
     public static void main(String[] arguments) throws Exception {
         String optimized = printGraphs("-XX:+Inline");
+        Check.matches("Point at \\S+::replacesObjects line \\d+: NoEscape", optimized);
+        Check.matches("::sinksAllocations line \\d+: a copy escapes on a rare path: stored at \\S+ line \\d+", optimized);
+        Check.matches("::skipsBarriers line (\\d+): GlobalEscape: stored at \\S+::skipsBarriers line \\1", optimized);
         Map<String, String> without = new HashMap<>();
         for (Method method : Subject.class.getDeclaredMethods()) {
             Graph expected = method.getAnnotation(Graph.class);

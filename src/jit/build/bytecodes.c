@@ -3,6 +3,7 @@
 
 #include "jit/build/builder.h"
 #include "runtime/exception.h"
+#include "runtime/vm.h"
 
 static enum ir_type type_of_letter(char letter) {
     static const uint8_t types[128] = {
@@ -104,6 +105,9 @@ void parse_instruction(struct builder *builder, unsigned bci) {
     scope->next_bci = bci + bytecode_length(code, bci);
     scope->stack_count_before = scope->stack_count;
     scope->state_before = NULL;
+    if (vm.flags.PrintEscapeAnalysis)
+        ARENA_PUSH(builder->graph->arena, &builder->compilation->origins,
+                   (struct origin){builder->graph->node_count, bci, scope->method});
     switch (opcode) {
     case OP_NOP: return;
     case OP_ACONST_NULL: return push(builder, emit_null(emitter));

@@ -3,32 +3,24 @@
 #include "runtime/classes.h"
 #include "runtime/exception.h"
 
-// A static method runs only once its class is initialized, or in the thread that is doing that.
-static bool is_initialized_here(const struct builder *builder, const struct class *class) {
-    const struct method *root = builder->compilation->method;
-    return class_is_initialized(class) || (root->access & ACC_STATIC && root->holder == class);
-}
-
+// Code that is compiled before its time is discarded once the class is ready, so that its successor
+// has no checks and can fold the class's constants.
 void require_initialized(struct builder *builder, struct class *class) {
-    if (is_initialized_here(builder, class)) return;
+    const struct method *root = builder->compilation->method;
+    // A static method runs only once its class is initialized, or in the thread that is doing that.
+    bool may_use = root->access & ACC_STATIC && root->holder == class;
+    if (class_is_initialized(class) || (may_use && root->name == SYMBOL("<clinit>"))) return;
     if (LOAD_ACQUIRE(&class->state) < CLASS_INITIALIZING && may_speculate(builder, TRAP_UNRESOLVED))
         return trap(builder, TRAP_UNRESOLVED);
     struct emitter *emitter = builder->emitter;
     struct node *pointer = emit_address(emitter, class);
     struct node *state =
-        access_new(builder->graph, IR_LOAD, pointer, NULL,
-                   (struct access){offsetof(struct class, state), 0, MEMORY_U8, LOCATION_ANY});
-    state->flags = NODE_ORDERED;
-    struct fork fork = emit_branch(
-        emitter, test_of(emit(emitter, state), IF_EQ, emit_int(emitter, CLASS_INITIALIZED)), 0.99f);
-    struct join done = {0};
-    emit_enter(emitter, fork.yes);
-    join_add_value(builder, &done, NULL);
-    emit_enter(emitter, fork.no);
-    call_runtime(builder, C_FUNCTION(class_initialize_slow, 0), IR_VOID, state_before(builder),
-                 NODES(pointer));
-    join_add_value(builder, &done, NULL);
-    join_merge(builder, &done);
+        emit_load(emitter, pointer, NULL,
+                  (struct access){offsetof(struct class, state), 0, MEMORY_U8, LOCATION_ANY});
+    guard(builder, test_of(state, IF_NE, emit_int(emitter, CLASS_INITIALIZED)), TRAP_UNRESOLVED);
+    if (!may_use)
+        call_runtime(builder, C_FUNCTION(class_initialize_slow, 0), IR_VOID, state_before(builder),
+                     NODES(pointer));
 }
 
 struct node *narrow(struct builder *builder, struct node *value, enum type type) {

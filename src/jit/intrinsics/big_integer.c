@@ -78,15 +78,6 @@ static void require_ints(struct builder *builder, struct node *array, struct nod
     require(builder, count, IF_LE, checked_length(builder, array));
 }
 
-// Leaves to the library the calls for which the test fails.
-static void call_library_unless(struct builder *builder, const struct invocation *call,
-                                struct test test) {
-    struct fork fork = emit_branch(builder->emitter, test, 0.99f);
-    if (emit_enter(builder->emitter, fork.no))
-        give(builder, call, emit_call(builder, IR_CALL, call, call->method->argument_slots, NULL));
-    emit_enter(builder->emitter, fork.yes);
-}
-
 // The array for a result: the one that the caller offers, if there is one and it is long enough.
 static struct node *result_array(struct builder *builder, struct node *offered,
                                  struct node *count) {

@@ -54,3 +54,10 @@ void require_range(struct builder *builder, struct node *index, struct node *cou
     require(builder, index, IF_BELOW_EQ, length);
     require(builder, count, IF_BELOW_EQ, emit_binary(builder->emitter, IR_SUB, length, index));
 }
+
+void call_library_unless(struct builder *builder, const struct invocation *call, struct test test) {
+    struct fork fork = emit_branch(builder->emitter, test, 0.99f);
+    if (emit_enter(builder->emitter, fork.no))
+        give(builder, call, emit_call(builder, IR_CALL, call, call->method->argument_slots, NULL));
+    emit_enter(builder->emitter, fork.yes);
+}

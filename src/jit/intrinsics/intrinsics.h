@@ -55,6 +55,9 @@ static inline uint32_t elements_of(enum type type) {
     return 1u << element_access(type).location;
 }
 
+// For a case that is not rare enough to turn the intrinsic off.
+void call_library_unless(struct builder *builder, const struct invocation *call, struct test test);
+
 // That `count` elements from `index` on lie within `length`.
 void require_range(struct builder *builder, struct node *index, struct node *count,
                    struct node *length);

@@ -264,11 +264,12 @@ INTRINSIC(new_array) {
                                    known->element_type, length));
     require_not_null(builder, mirror);
     struct node *component = class_of_mirror(builder, mirror);
-    guard(builder, test_negated(has_trait(builder, component, CLASS_PRIMITIVE)), TRAP_ARGUMENT);
+    call_library_unless(builder, call,
+                        test_negated(has_trait(builder, component, CLASS_PRIMITIVE)));
     struct node *class = emit_load(
         emitter, component, NULL,
         (struct access){offsetof(struct class, array_class), 0, MEMORY_I64, LOCATION_ANY});
-    guard(builder, test_of(class, IF_NE, emit_long(emitter, 0)), TRAP_INTERPRET);
+    call_library_unless(builder, call, test_of(class, IF_NE, emit_long(emitter, 0)));
     struct node *array = allocate_array(builder, CLASS_MEMBER(builder, class, type_id, MEMORY_I32),
                                         TYPE_REFERENCE, length);
     array->ref.class = core_classes.primitive_arrays[TYPE_REFERENCE];

@@ -5,6 +5,7 @@
 // stored in a local one becomes local in the next round, once its holder is gone.
 #include "jit/opt/escape.h"
 
+#include "base/text.h"
 #include "runtime/object.h"
 #include "runtime/vm.h"
 
@@ -12,6 +13,7 @@
 enum { MOST_ROUNDS = 8, MOST_ATTEMPTS = 16 };
 
 struct analysis {
+    const struct compilation *compilation;
     struct graph *graph;
     VECTOR(struct local_object *) objects;
     struct local_object **object_of; // by node id
@@ -70,24 +72,34 @@ const char *note_use(struct graph *graph, struct local_object *object, const str
     }
 }
 
-static void print_place(const struct frame_state *state) {
-    AUTO_FREE char *holder = class_external_name(state->method->holder);
-    log_print_stdout(&vm.log, "%s::%s line %d", holder, state->method->name->text,
-                     method_line_number(state->method, state->bci));
+static const struct origin *origin_of(const struct compilation *compilation,
+                                      const struct node *node) {
+    const struct origin *origin = compilation->origins.items + compilation->origins.count - 1;
+    while (origin > compilation->origins.items && origin->first_node > node->id) origin--;
+    return origin;
 }
 
-// `user` is where the object escapes, or NULL.
-static void report(const struct node *allocation, const char *verdict, const struct node *user) {
+static void append_origin(struct text *line, const struct origin *origin) {
+    if (!origin->method) return;
+    AUTO_FREE char *holder = class_external_name(origin->method->holder);
+    text_printf(line, " at %s::%s line %d", holder, origin->method->name->text,
+                method_line_number(origin->method, origin->bci));
+}
+
+// `object` tells how the allocation escapes, or is NULL. The copies that sinking made are left out.
+static void report(const struct compilation *compilation, const struct node *allocation,
+                   const char *verdict, const struct local_object *object) {
+    if (!vm.flags.PrintEscapeAnalysis || !origin_of(compilation, allocation)->method) return;
     const struct class *class = allocation->allocation->class;
     AUTO_FREE char *name = class ? class_external_name(class) : xstrdup("array");
-    log_print_stdout(&vm.log, "new %s at ", name);
-    print_place(allocation->state);
-    log_print_stdout(&vm.log, ": %s", verdict);
-    if (user && user->state) {
-        log_print_stdout(&vm.log, " at ");
-        print_place(user->state);
+    AUTO_TEXT line = {0};
+    append_origin(&line, origin_of(compilation, allocation));
+    text_printf(&line, ": %s", verdict);
+    if (object) {
+        text_printf(&line, ": %s", object->reason);
+        append_origin(&line, origin_of(compilation, object->escapes_at));
     }
-    log_print_stdout(&vm.log, "\n");
+    log_print_stdout(&vm.log, "new %s%s\n", name, text_string(&line));
 }
 
 static void note_uses_by(struct analysis *analysis, const struct node *user) {
@@ -108,8 +120,9 @@ static void note_uses_by(struct analysis *analysis, const struct node *user) {
     }
 }
 
-static struct analysis analyze(struct graph *graph) {
-    struct analysis analysis = {.graph = graph};
+static struct analysis analyze(struct compilation *compilation) {
+    struct graph *graph = &compilation->graph;
+    struct analysis analysis = {.compilation = compilation, .graph = graph};
     FOR_EACH_IN (block, graph->blocks) {
         FOR_EACH_IN (node, block->nodes) {
             if (!is_replaceable(node)) continue;
@@ -136,7 +149,7 @@ static bool replace_local_objects(const struct analysis *analysis) {
         if (object->escapes.count || count == MOST_REPLACED_OBJECTS) continue;
         if (object->is_locked && !elide_locks(analysis->graph, object->allocation, 0)) continue;
         if (!vm.flags.EliminateAllocations) continue;
-        if (vm.flags.PrintEscapeAnalysis) report(object->allocation, "NoEscape", NULL);
+        report(analysis->compilation, object->allocation, "NoEscape", NULL);
         replaced[count++] = object;
     }
     if (count) replace_by_scalars(analysis->graph, replaced, count);
@@ -148,8 +161,8 @@ static bool replace_a_web(const struct analysis *analysis, int *attempts_left) {
         if (!object->escapes.count || object->escapes_beyond_phis) continue;
         if (!vm.flags.EliminateAllocations || (*attempts_left)-- <= 0) break;
         if (!replace_merged_objects(analysis->graph, object->allocation)) continue;
-        if (vm.flags.PrintEscapeAnalysis)
-            report(object->allocation, "NoEscape, like those that it is merged with", NULL);
+        report(analysis->compilation, object->allocation,
+               "NoEscape, like those that it is merged with", NULL);
         return true;
     }
     return false;
@@ -161,25 +174,23 @@ static bool sink_an_object(const struct analysis *analysis, int *attempts_left) 
         if (!object->escapes.count || object->often_escapes || object->is_locked) continue;
         if (!vm.flags.EliminateAllocations || (*attempts_left)-- <= 0) break;
         if (!sink_allocation(analysis->graph, object)) continue;
-        if (vm.flags.PrintEscapeAnalysis)
-            report(object->allocation, "NoEscape but on rare paths, as", object->escapes_at);
+        report(analysis->compilation, object->allocation, "a copy escapes on a rare path", object);
         return true;
     }
     return false;
 }
 
-static void report_remaining(struct graph *graph) {
-    struct analysis analysis = analyze(graph);
-    FOR_EACH_IN (block, graph->blocks)
+static void report_remaining(struct compilation *compilation) {
+    struct analysis analysis = analyze(compilation);
+    FOR_EACH_IN (block, analysis.graph->blocks)
         FOR_EACH_IN (node, block->nodes)
             if (is_allocation(node) && !is_replaceable(node))
-                report(node, "not analyzed: too long, or of unknown length or class", NULL);
+                report(compilation, node, "not analyzed: too long, or of unknown length or class",
+                       NULL);
     FOR_EACH_IN (object, analysis.objects) {
         if (!object->escapes.count) continue;
         bool is_call = object->escapes_at->op >= IR_CALL && object->escapes_at->op <= IR_CALL_LEAF;
-        AUTO_FREE char *verdict =
-            xformat("%s: %s", is_call ? "ArgEscape" : "GlobalEscape", object->reason);
-        report(object->allocation, verdict, object->escapes_at);
+        report(compilation, object->allocation, is_call ? "ArgEscape" : "GlobalEscape", object);
     }
 }
 
@@ -196,7 +207,7 @@ void remove_allocations(struct compilation *compilation) {
     struct graph *graph = &compilation->graph;
     remove_dead_code(compilation);
     for (int rounds = 0, attempts_left = MOST_ATTEMPTS; rounds < MOST_ROUNDS;) {
-        struct analysis analysis = analyze(graph);
+        struct analysis analysis = analyze(compilation);
         if (replace_local_objects(&analysis) || replace_a_web(&analysis, &attempts_left)) {
             simplify(compilation);
             remove_dead_code(compilation);
@@ -205,6 +216,6 @@ void remove_allocations(struct compilation *compilation) {
             break;
         }
     }
-    if (vm.flags.PrintEscapeAnalysis) report_remaining(graph);
+    if (vm.flags.PrintEscapeAnalysis) report_remaining(compilation);
     remove_checkpoints(graph);
 }
