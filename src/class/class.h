@@ -290,8 +290,8 @@ extern struct class **type_classes;
 extern struct method ***type_vtables;
 
 // The class that a running method belongs to, given its holder.
-static inline struct class *class_original(struct class *holder) {
-    return holder->original ? holder->original : holder;
+static inline struct class *class_original(const struct class *holder) {
+    return holder->original ? holder->original : (struct class *)holder;
 }
 
 static inline bool class_is_interface(const struct class *class) {

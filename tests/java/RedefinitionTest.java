@@ -109,6 +109,28 @@ public class RedefinitionTest implements Opcodes {
 
     static class Heir extends Subject {}
 
+    /** Its code names its own type, to the verifier and to the compiler. */
+    static class Node {
+        static Node leaf() {
+            return new Leaf();
+        }
+
+        static String nameOf(Node node) {
+            return node.name();
+        }
+
+        String name() {
+            return "old";
+        }
+    }
+
+    static class Leaf extends Node {}
+
+    static void aClassIsStillItsOwnType() throws Exception {
+        say(Node.class, "node");
+        for (int i = 0; i < HOT; i++) Check.equal("node", Node.nameOf(Node.leaf()));
+    }
+
     static void checkCalls(Subject subject, MethodHandle handle, String word) throws Throwable {
         for (int i = 0; i < HOT / 10; i++) {
             Check.equal(word, Subject.fixed());
@@ -244,6 +266,7 @@ public class RedefinitionTest implements Opcodes {
         VirtualMachine.attach(Long.toString(ProcessHandle.current().pid())).loadAgent(Jars.write("agent.jar", Map.of(),
                 "Agent-Class: RedefinitionTest", "Can-Redefine-Classes: true", "Can-Retransform-Classes: true"));
         everyKindOfCall();
+        aClassIsStillItsOwnType();
         runningFramesKeepTheirCode();
         anotherThreadsLoopSeesTheChange();
         WeakReference<Object> loader = refusals();

@@ -45,7 +45,7 @@ void types_start(struct checker *checker) {
     TYPE_NAMED(checker, "java/lang/Object"); // VALUE_OBJECT
     TYPE_NAMED(checker, "java/lang/Throwable");
     checker->this_type = type_of_symbol(checker, class->name);
-    name_of(checker, checker->this_type)->loaded = class;
+    name_of(checker, checker->this_type)->loaded = class_original(class);
     for (const struct class *super = class->super; super; super = super->super)
         name_of(checker, type_of_symbol(checker, super->name))->is_superclass = true;
 }

@@ -32,15 +32,12 @@ void invoke_exact(struct builder *builder, const struct invocation *call) {
     if (kind >= METHOD_INVOKE_BASIC) return invoke_primitive(builder, call);
     if (kind >= METHOD_ABSTRACT) return trap(builder, TRAP_INTERPRET);
     if (invoke_intrinsic(builder, call)) return;
-    if (kind == METHOD_REPLACED) {
-        struct invocation replaced = *call;
-        replaced.method = call->method->replacement;
-        invoke_exact(builder, &replaced);
-    } else if (should_inline(builder, call)) {
-        parse_inlined(builder, call);
-    } else {
-        call_out_of_line(builder, IR_CALL, call);
-    }
+    struct invocation current = *call;
+    if (kind == METHOD_REPLACED) current.method = call->method->replacement;
+    if (should_inline(builder, &current))
+        parse_inlined(builder, &current);
+    else
+        call_out_of_line(builder, IR_CALL, &current);
 }
 
 static void invoke_selected(struct builder *builder, const struct invocation *call,

@@ -20,7 +20,7 @@ struct ref_type type_of_class(struct class *class) {
 static struct class *find_named(const struct class *from, const char *name, size_t length) {
     const struct symbol *symbol = symbol_find(name, length);
     if (!symbol) return NULL;
-    if (symbol == from->name && !(from->traits & CLASS_HIDDEN)) return (struct class *)from;
+    if (symbol == from->name && !(from->traits & CLASS_HIDDEN)) return class_original(from);
     return class_find_loaded(strncmp(name, "java/", 5) == 0 ? boot_loader : from->loader, symbol);
 }
 
