@@ -38,6 +38,7 @@ struct cms {
     struct concurrent_phase logged_phase;
     const char *plain_phase;
     struct cpu_times phase_cpu;
+    uint64_t young_ns_before_phase;
     struct cycle_history history;
     int64_t last_young_ns;
 };
@@ -111,10 +112,11 @@ static void end_phase(struct cms *cms) {
     int64_t ns = gc_log_phase_end(heap, &cms->logged_phase);
     if (!heap->flags->PrintGCDetails) return;
     struct cpu_times cpu = os_process_cpu_times();
-    double seconds = (double)ns / NS_PER_SECOND;
+    int64_t stopped_ns = (int64_t)(heap->statistics.young.total_ns - cms->young_ns_before_phase);
     AUTO_TEXT record = {0};
     plain_log_stamp(heap, &record, os_monotonic_ns());
-    text_printf(&record, "[CMS-concurrent-%s: %.3f/%.3f secs]", cms->plain_phase, seconds, seconds);
+    text_printf(&record, "[CMS-concurrent-%s: %.3f/%.3f secs]", cms->plain_phase,
+                (double)MAX(ns - stopped_ns, 0) / NS_PER_SECOND, (double)ns / NS_PER_SECOND);
     plain_log_finish(heap, &record, cpu_times_between(cms->phase_cpu, cpu), ns);
 }
 
@@ -132,6 +134,7 @@ static void begin_phase(struct cms *cms, enum phase phase) {
     cms->plain_phase = names[phase].plain;
     if (!heap->flags->PrintGCDetails) return;
     cms->phase_cpu = os_process_cpu_times();
+    cms->young_ns_before_phase = heap->statistics.young.total_ns;
     AUTO_TEXT record = {0};
     plain_log_stamp(heap, &record, cms->logged_phase.start_ns);
     log_print(heap->log, "%s[CMS-concurrent-%s-start]\n", text_string(&record), cms->plain_phase);
