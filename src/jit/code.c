@@ -21,7 +21,7 @@ struct code_cache code_cache;
 struct compiled_code *all_code;
 uint32_t redefinition_count;
 
-static size_t newly_retired_bytes;
+static size_t newly_retired_bytes, retired_count;
 static uint32_t hook_round; // changed with the world stopped
 
 // The interpreter calls `entry` whenever `compiled` is set, so that must never be the bridge back.
@@ -58,6 +58,7 @@ void code_free(struct compiled_code *code) {
 void code_retire(struct compiled_code *code, const char *why) {
     if (code->retired) return;
     code->retired = true;
+    retired_count++;
     jit_count(&jit_counts.invalidations, 1);
     newly_retired_bytes += code->code_bytes;
     if (code->osr_bci == NORMAL_ENTRY) {
@@ -106,6 +107,7 @@ static void free_code_if(bool (*condition)(const struct compiled_code *code), co
         code_retire(code, why);
         dependencies_unregister(code);
         *link = code->next;
+        retired_count--;
         code_free(code);
     }
 }
@@ -118,12 +120,17 @@ static bool is_unused(const struct compiled_code *code) {
     return code->retired && !code->has_frames;
 }
 
-static void free_unused_code(struct thread *thread) {
-    world_stop(thread);
-    pthread_mutex_lock(&jit_lock);
+// The world is stopped, and the lock held.
+static void sweep(void) {
     for_each_compiled_frame(note_frame);
     free_code_if(is_unused, NULL);
     newly_retired_bytes = 0;
+}
+
+static void free_unused_code(struct thread *thread) {
+    world_stop(thread);
+    pthread_mutex_lock(&jit_lock);
+    sweep();
     pthread_mutex_unlock(&jit_lock);
     world_resume(thread);
 }
@@ -155,6 +162,8 @@ void jit_classes_unloaded(void) {
     LOCK_SCOPE(&jit_lock);
     free_code_if(mentions_dead_class, "class unloaded");
     compile_queue_drop_dead_methods();
+    // The constants of retired code may be all that keeps a loader from going next time.
+    if (retired_count) sweep();
 }
 
 static bool mentions(const struct compiled_code *code, const struct class *class) {

@@ -7,6 +7,7 @@
 
 #include "base/os.h"
 #include "base/text.h"
+#include "jit/x64/disassembler.h"
 #include "jit/x64/stubs.h"
 #include "runtime/vm.h"
 
@@ -54,15 +55,28 @@ void code_log_deoptimized(const struct compiled_code *code, const struct scope *
                      why);
 }
 
+static void append_site(struct text *out, const struct compiled_code *code,
+                        const struct site *site) {
+    struct scope scope = read_scope(code->data + site->scope);
+    text_printf(out, "  ; %s in ",
+                site->flags & SITE_TRAP ? trap_reason_name(site->reason) : "call");
+    append_method(out, scope.method, NORMAL_ENTRY);
+    text_printf(out, " at bci %u", scope.bci);
+}
+
 void code_log_machine_code(const struct compiled_code *code) {
-    enum { BYTES_PER_LINE = 32 };
     AUTO_TEXT out = {0};
     append_method(&out, code->method, code->osr_bci);
     text_printf(&out, ": %u bytes of code at %p, with a frame of %u", code->code_bytes,
                 (const void *)code->entry, code->frame_bytes);
-    for (uint32_t i = 0; i < code->code_bytes; i++) {
-        if (i % BYTES_PER_LINE == 0) text_printf(&out, "\n%08x: ", i);
-        text_printf(&out, "%02x", code->entry[i]);
+    const struct site *site = code->sites, *sites_end = site + code->site_count;
+    // Only constants and jump tables follow the hook.
+    uint32_t end = code->hook_offset + CALL_BYTES;
+    for (size_t offset = 0, length = 1; offset < end && length;) {
+        const uint8_t *pc = code->entry + offset;
+        text_printf(&out, "\n  %p  ", (const void *)pc);
+        offset += length = disassemble(pc, end - offset, &out);
+        if (site < sites_end && site->pc_offset == offset) append_site(&out, code, site++);
     }
     log_print_stdout(&vm.log, "%s\n", text_string(&out));
 }

@@ -8,6 +8,6 @@ void code_log_retired(const struct compiled_code *code, const char *why);
 void code_log_skipped(const struct compilation *compilation, uint32_t id, const char *why);
 void code_log_deoptimized(const struct compiled_code *code, const struct scope *scope,
                           const char *why);
-// The address and the bytes of the code, in a form that `xxd -r` reads.
+// The instructions, with the method and bytecode of each call and trap.
 void code_log_machine_code(const struct compiled_code *code);
 void code_log_write_perf_map(void);

@@ -71,7 +71,8 @@ enum node_flag {
         128, // a load of a referent that is not kept alive, so must not cross a safepoint
 };
 
-enum fence { FENCE_RELEASE, FENCE_ACQUIRE, FENCE_FULL };
+// FENCE_SPIN acquires, and tells the processor that the thread is waiting.
+enum fence { FENCE_RELEASE, FENCE_ACQUIRE, FENCE_SPIN, FENCE_FULL };
 
 // Accesses to different locations never overlap. A set of locations is a bit mask.
 enum {
@@ -132,6 +133,7 @@ struct vector_loop {
 
 // Defined by the back end. The number of lanes, or 0 if it cannot do `op` on such lanes.
 uint32_t vector_lanes(enum op op, enum memory_type memory);
+bool has_fused_multiply_add(void);
 
 // What is known of a reference.
 struct ref_type {

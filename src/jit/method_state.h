@@ -12,6 +12,7 @@ struct jit_method {
     // Changed under jit_lock.
     struct compiled_code *loop_entries; // code that takes over a running loop
     uint32_t retirements, failures;     // of its code: for any cause, and for a trap
+    uint8_t fruitless_retirements;      // for returning to the interpreter too often
     bool queued, loop_queued;
     bool refused, loop_refused; // the compiler failed, or was told to leave the method alone
 };

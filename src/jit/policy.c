@@ -14,13 +14,22 @@ enum {
     REPROFILE_TICKS = 200,
     EAGER_REPROFILE_TICKS = 4,
     MOST_INTERPRET_TRAPS = 2000,
+    MOST_FRUITLESS_RETIREMENTS = 3,
     MOST_DOUBLINGS = 12,
     // What a loop entry may use before it calls anything, since it does not check the stack.
     LOOP_ENTRY_STACK_BYTES = 4096,
 };
 
 // A program whose hot code outgrows the cache must not spend its time compiling it over and over.
-static uint32_t cache_fill_count;
+// So each time that the cache fills doubles the thresholds, for a while.
+static const int64_t CACHE_PRESSURE_NS = 60 * NS_PER_SECOND;
+static int64_t pressure_ends_ns;
+
+static uint32_t cache_pressure(void) {
+    int64_t end_ns = LOAD_RELAXED(&pressure_ends_ns),
+            left_ns = end_ns ? end_ns - os_monotonic_ns() : 0;
+    return left_ns > 0 ? (uint32_t)(left_ns / CACHE_PRESSURE_NS) + 1 : 0;
+}
 
 static int32_t doubled(int64_t ticks, uint32_t times) {
     return (int32_t)MIN(ticks << MIN(times, MOST_DOUBLINGS), INT32_MAX);
@@ -29,17 +38,18 @@ static int32_t doubled(int64_t ticks, uint32_t times) {
 int32_t jit_first_countdown(void) {
     if (!vm.flags.UseCompiler) return INT32_MAX;
     if (!vm.flags.UseInterpreter) return 0;
-    return doubled(vm.flags.CompileThreshold - 1, LOAD_RELAXED(&cache_fill_count));
+    return doubled(vm.flags.CompileThreshold - 1, cache_pressure());
 }
 
 void policy_cache_filled(void) {
-    STORE_RELAXED(&cache_fill_count, cache_fill_count + 1);
+    uint32_t pressure = MIN(cache_pressure() + 1, MOST_DOUBLINGS);
+    STORE_RELAXED(&pressure_ends_ns, os_monotonic_ns() + pressure * CACHE_PRESSURE_NS);
 }
 
 void policy_code_retired(struct method *method) {
     struct jit_method *state = jit_method_of(method);
     int64_t ticks = vm.flags.UseInterpreter ? REPROFILE_TICKS : EAGER_REPROFILE_TICKS;
-    method->prepared->countdown = doubled(ticks, state->retirements++ / 2 + cache_fill_count);
+    method->prepared->countdown = doubled(ticks, state->retirements++ / 2 + cache_pressure());
 }
 
 void policy_speculation_failed(struct compiled_code *code, enum trap_reason reason) {
@@ -52,6 +62,9 @@ void policy_code_gave_up(struct compiled_code *code) {
     if (__atomic_add_fetch(&code->interpret_count, 1, __ATOMIC_RELAXED) != MOST_INTERPRET_TRAPS)
         return;
     LOCK_SCOPE(&jit_lock);
+    struct jit_method *state = jit_method_of(code->method);
+    if (state->fruitless_retirements == MOST_FRUITLESS_RETIREMENTS) return;
+    state->fruitless_retirements++;
     code_retire(code, "keeps returning to the interpreter");
 }
 
@@ -59,7 +72,8 @@ void policy_code_gave_up(struct compiled_code *code) {
 static struct jit_method *take_report(struct method *method) {
     struct prepared_method *prepared = method->prepared;
     struct jit_method *state = vm.flags.UseCompiler ? jit_method_of(method) : NULL;
-    if (!state || prepared->traits & PREPARED_HAS_JSR || LOAD_RELAXED(&state->refused)) {
+    if (!state || prepared->traits & PREPARED_HAS_JSR ||
+        (LOAD_RELAXED(&state->refused) && LOAD_RELAXED(&state->loop_refused))) {
         prepared->countdown = INT32_MAX;
         return NULL;
     }

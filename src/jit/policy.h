@@ -5,7 +5,8 @@
 
 // Retires the code, so that the method is profiled afresh and compiled without the speculation.
 void policy_speculation_failed(struct compiled_code *code, enum trap_reason reason);
-// Notes a trap that is no failure. Code that keeps taking them is slower than the interpreter.
+// Notes a trap that is no failure. Code that keeps taking them is retired, in case what it lacked
+// has been linked since.
 void policy_code_gave_up(struct compiled_code *code);
 
 // The caller holds jit_lock.

@@ -64,10 +64,8 @@ static void move_threshold(size_t needed_bytes) {
 
 void classes_collection_finished(bool unloading) {
     if (!unloading) return;
-    if (dying_groups) {
-        forget_dying_groups();
-        jit_classes_unloaded();
-    }
+    if (dying_groups) forget_dying_groups();
+    jit_classes_unloaded();
     move_threshold(0);
 }
 

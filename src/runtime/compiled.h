@@ -61,5 +61,5 @@ void jit_class_added(struct thread *thread, struct class *class);
 void jit_call_site_changed(struct thread *thread, struct handle *call_site);
 // With the world stopped: discards the code that has or calls a body of one of the class's methods.
 void jit_class_redefined(const struct class *class);
-// In the pause that found classes dead: frees the code that mentions them.
+// In each pause that can find classes dead: frees the code that mentions them, and retired code.
 void jit_classes_unloaded(void);

@@ -30,9 +30,14 @@ public class BackEndVariantsTest {
         Child.java("-Xbatch", "-XX:+DeoptimizeALot", "-XX:+TraceDeoptimization", Shifting.class.getName())
                 .exits(0)
                 .prints("::dropFirst .*: interpret");
+        Child.java("-Xbatch", "-XX:+ScavengeALot", "-XX:ScavengeALotInterval=1000", "-Xlog:gc", Shifting.class.getName())
+                .exits(0)
+                .prints("GC\\(3\\) Pause Young");
         runPrograms("100", "-Xbatch -XX:UseAVX=0 -XX:-UseBMI2Instructions");
         // Above 4 GB, a narrow reference is shifted.
         runPrograms("200", "-Xbatch -Xmx5g -XX:+DeoptimizeALot");
+        runPrograms("400", "-Xbatch -XX:+DeoptimizeALot -XX:DeoptimizeALotInterval=3");
+        runPrograms("500", "-Xbatch -XX:+UseSerialGC -XX:+ScavengeALot -XX:CompileCommand=compileonly,Compiled*::*");
         runPrograms("300", "-XX:CICompilerCount=4");
     }
 }

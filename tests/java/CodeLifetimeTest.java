@@ -3,6 +3,9 @@
 
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MutableCallSite;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
@@ -99,6 +102,25 @@ public class CodeLifetimeTest {
                 for (int call = 0; call < 50; call++) Check.equal(expected, operators[i].applyAsInt(7));
             }
             for (IntUnaryOperator operator : operators) Check.equal(expected, operator.applyAsInt(7));
+        }
+    }
+
+    /** Retired code must not go on holding the old target of a call site. */
+    static class Relinking {
+        static final MutableCallSite SITE = new MutableCallSite(MethodHandles.constant(Object.class, new Object()));
+        static final MethodHandle INVOKER = SITE.dynamicInvoker();
+
+        static Object fetch() throws Throwable {
+            return INVOKER.invokeExact();
+        }
+
+        public static void main(String[] args) throws Throwable {
+            Reference<?> first = new WeakReference<>(fetch());
+            for (int i = 0; i < 100; i++) fetch();
+            SITE.setTarget(MethodHandles.constant(Object.class, "second"));
+            System.gc();
+            System.gc();
+            Check.that(first.refersTo(null), "the first target is collected");
         }
     }
 
@@ -229,7 +251,8 @@ public class CodeLifetimeTest {
                 .omits("CompileCommand '");
         run(Named.class, "-XX:CompileCommand=exclude,java/*::*", "-XX:CompileCommand=print,CodeLifetimeTest$Named::second",
                         "-XX:CompileCommand=break,*::*", "-XX:CompileCommand=exclude,nonsense")
-                .prints("Named::second: \\d+ bytes of code at", "java.lang.String::hashCode .* COMPILE SKIPPED",
+                .prints("Named::second: \\d+ bytes of code at", "  0x[0-9a-f]+  ret\n",
+                        "java.lang.String::hashCode .* COMPILE SKIPPED",
                         "'break,\\*::\\*' has no effect", "'exclude,nonsense' is ignored")
                 .omits("Named::first: ");
     }
@@ -249,6 +272,8 @@ public class CodeLifetimeTest {
                 .prints("made not entrant: code cache full(?s:.*)Large::applyAsInt \\(\\d+ bytes\\)\n");
         run(Sprawl.class, "-XX:CompileCommand=compileonly,Large::*", "-Xcomp", "-XX:-VerifyIR")
                 .prints("Large::applyAsInt .* COMPILE SKIPPED: too many live values");
+        run(Relinking.class, "-XX:CompileCommand=compileonly,*::fetch")
+                .prints("::fetch .* made not entrant: call site changed");
         run(NoRoom.class, "-XX:CompileCommand=compileonly,*::speculate", "-XX:CompileThreshold=200", "-Xmx8m")
                 .prints("::speculate .* made not entrant: unreached");
         run(GivingUp.class, "-XX:CompileCommand=compileonly,*::getAsInt")

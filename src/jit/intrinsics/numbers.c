@@ -41,25 +41,18 @@ INTRINSIC(multiply_exact) {
     return give(builder, call, product);
 }
 
-#define ROUNDING_INTRINSIC(function)                                                              \
-    INTRINSIC(function) {                                                                         \
-        return give(                                                                              \
-            builder, call,                                                                        \
-            call_leaf(builder, C_FUNCTION(function, PURE_FUNCTION), IR_F64, call->arguments, 1)); \
-    }
-
-ROUNDING_INTRINSIC(floor)
-ROUNDING_INTRINSIC(ceil)
-ROUNDING_INTRINSIC(rint)
-
 INTRINSIC(fma) {
     struct node **slots = call->arguments;
-    if (slots[0]->type == IR_F32)
-        return give(builder, call,
-                    call_leaf(builder, C_FUNCTION(fmaf, PURE_FUNCTION), IR_F32, slots, 3));
-    return give(builder, call,
-                call_leaf(builder, C_FUNCTION(fma, PURE_FUNCTION), IR_F64,
-                          NODES(slots[0], slots[2], slots[4])));
+    enum ir_type type = slots[0]->type;
+    size_t step = ir_slot_count(type);
+    struct node *node = node_new(builder->graph, IR_FMA, type, 3);
+    for (size_t i = 0; i < 3; i++) node->inputs[i] = slots[i * step];
+    if (has_fused_multiply_add()) return give(builder, call, emit(builder->emitter, node));
+    return give(
+        builder, call,
+        call_leaf(builder,
+                  type == IR_F32 ? C_FUNCTION(fmaf, PURE_FUNCTION) : C_FUNCTION(fma, PURE_FUNCTION),
+                  type, node->inputs, 3));
 }
 
 // The box is new or from a cache, but holds the value either way, so unboxing need not keep it.

@@ -9,7 +9,7 @@ static enum encoding scalar(enum encoding op, enum ir_type type) {
 static bool is_better_swapped(const struct lowering *lowering, const struct node *node) {
     const struct node *left = node->inputs[0], *right = node->inputs[1];
     if (!op_is(node->op, COMMUTES) || is_folded(lowering, right)) return false;
-    if (is_folded(lowering, left)) return true;
+    if (is_folded(lowering, left)) return masked_width(node) == W64;
     if (is_constant(left) || is_constant(right)) return is_constant(left);
     if (!dies_in_register(lowering, right)) return false;
     return !dies_in_register(lowering, left) ||
@@ -75,9 +75,10 @@ void generate_binary(struct lowering *lowering, const struct node *node) {
     } else if (node->op == IR_MUL) {
         struct operand source = use_operand(lowering, left);
         asm_imul_imm(as, width, define(lowering, node), source, (int32_t)right->bits);
-    } else if (node->op == IR_AND && (right->bits == 0xff || right->bits == 0xffff)) {
+    } else if (!swapped && masked_width(node) != W64) {
         struct operand source = use_operand(lowering, left);
-        asm_op(as, right->bits == 0xff ? X_MOVZX8 : X_MOVZX16, W32, define(lowering, node), source);
+        asm_op(as, masked_width(node) == W8 ? X_MOVZX8 : X_MOVZX16, W32, define(lowering, node),
+               source);
     } else {
         asm_alu_imm(as, alu_ops[node->op], width, in_register(define_over(lowering, node, left)),
                     (int32_t)right->bits);
@@ -168,6 +169,25 @@ void generate_unary(struct lowering *lowering, const struct node *node) {
     else
         asm_op(as, node->op == IR_EXTEND_BYTE ? X_MOVSX8 : X_MOVSX16, width, result,
                in_register(source));
+}
+
+void generate_rounding(struct lowering *lowering, const struct node *node) {
+    enum { TO_NEAREST_EVEN, DOWNWARD, UPWARD };
+    uint8_t mode = node->op == IR_FLOOR ? DOWNWARD : node->op == IR_CEIL ? UPWARD : TO_NEAREST_EVEN;
+    enum reg source = use_register(lowering, node->inputs[0]);
+    asm_sse_imm8(&lowering->as, X_ROUNDSD, W128, define(lowering, node), source,
+                 in_register(source), mode);
+}
+
+bool has_fused_multiply_add(void) {
+    return cpu.fma;
+}
+
+void generate_fused_multiply_add(struct lowering *lowering, const struct node *node) {
+    enum reg left = use_register(lowering, node->inputs[0]);
+    struct operand right = use_operand(lowering, node->inputs[1]);
+    asm_vex(&lowering->as, X_FMADD231S, width_of(node->type),
+            define_over(lowering, node, node->inputs[2]), left, right);
 }
 
 void generate_bit_scan(struct lowering *lowering, const struct node *node) {

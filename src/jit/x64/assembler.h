@@ -28,7 +28,7 @@ enum cc {
 };
 
 enum alu { ALU_ADD, ALU_OR, ALU_ADC, ALU_SBB, ALU_AND, ALU_SUB, ALU_XOR, ALU_CMP };
-enum shift { SHIFT_ROL, SHIFT_ROR, SHIFT_SHL = 4, SHIFT_SHR, SHIFT_SAR = 7 };
+enum shift { SHIFT_ROR = 1, SHIFT_SHL = 4, SHIFT_SHR, SHIFT_SAR = 7 };
 // clang-format on
 
 // An encoding packs what the manual's opcode column says.
@@ -58,26 +58,22 @@ enum encoding {
     X_CMOV = MAP_0F | 0x40, // plus a condition
     // asm_unary
     X_NOT = HAS_BYTE_FORM | 2 * DIGIT | 0xf7, X_NEG = HAS_BYTE_FORM | 3 * DIGIT | 0xf7,
-    X_MUL_WIDE = 4 * DIGIT | 0xf7, X_IMUL_WIDE = 5 * DIGIT | 0xf7,
-    X_DIV = 6 * DIGIT | 0xf7, X_IDIV = 7 * DIGIT | 0xf7,
-    X_CALL = 2 * DIGIT | 0xff, X_JMP = 4 * DIGIT | 0xff, X_PUSH = 6 * DIGIT | 0xff, X_POP = 0x8f,
-    X_PREFETCHW = MAP_0F | DIGIT | 0x0d,
+    X_IMUL_WIDE = 5 * DIGIT | 0xf7, X_IDIV = 7 * DIGIT | 0xf7,
+    X_CALL = 2 * DIGIT | 0xff, X_JMP = 4 * DIGIT | 0xff,
     X_SET = MAP_0F | BYTE_SOURCE | 0x90, // plus a condition
     // asm_op_imm8
-    X_BT = MAP_0F | 4 * DIGIT | 0xba, X_BTS = MAP_0F | 5 * DIGIT | 0xba,
-    X_BTR = MAP_0F | 6 * DIGIT | 0xba, X_BTC = MAP_0F | 7 * DIGIT | 0xba,
+    X_BTS = MAP_0F | 5 * DIGIT | 0xba,
     // asm_vex
     X_SHLX = PREFIX_66 | MAP_0F38 | 0xf7, X_SARX = PREFIX_F3 | MAP_0F38 | 0xf7,
     X_SHRX = PREFIX_F2 | MAP_0F38 | 0xf7, X_FMADD231S = PREFIX_66 | MAP_0F38 | 0xb9,
     // asm_sse. These take a prefix: F3 for a float, F2 for a double, none or 66 for vectors of them.
     X_FLOAD = MAP_0F | 0x10, X_FSTORE = MAP_0F | 0x11, X_FSQRT = MAP_0F | 0x51,
     X_FADD = MAP_0F | SYMMETRIC | 0x58, X_FMUL = MAP_0F | SYMMETRIC | 0x59, X_FSUB = MAP_0F | 0x5c,
-    X_FDIV = MAP_0F | 0x5e, X_FMIN = MAP_0F | 0x5d, X_FMAX = MAP_0F | 0x5f,
+    X_FDIV = MAP_0F | 0x5e,
     X_FCONVERT = MAP_0F | 0x5a, X_FROM_INTEGER = MAP_0F | 0x2a, X_TRUNCATE = MAP_0F | 0x2c,
     // asm_sse, complete.
     X_MOVAPS = MAP_0F | 0x28, X_UCOMISS = MAP_0F | 0x2e, X_UCOMISD = PREFIX_66 | X_UCOMISS,
-    X_ANDPS = MAP_0F | SYMMETRIC | 0x54, X_ORPS = MAP_0F | SYMMETRIC | 0x56,
-    X_XORPS = MAP_0F | SYMMETRIC | 0x57,
+    X_ANDPS = MAP_0F | SYMMETRIC | 0x54, X_XORPS = MAP_0F | SYMMETRIC | 0x57,
     X_MOVD_TO_XMM = PREFIX_66 | MAP_0F | 0x6e, X_MOVD_FROM_XMM = PREFIX_66 | MAP_0F | 0x7e,
     X_ROUNDSD = PREFIX_66 | MAP_0F3A | 0x0b,
 };

@@ -3,6 +3,7 @@
 // Argument slot i of a Java method is in argument_register(i), or after those on the stack. Floats
 // travel as bits, a 32-bit value has an undefined upper half, and no register survives a call.
 #include "jit/x64/generate.h"
+#include "runtime/vm.h"
 
 // A method that calls nothing may go this far past the stack limit, which leaves room for C.
 enum { UNCHECKED_FRAME_BYTES = 512 };
@@ -194,7 +195,8 @@ static void generate_prologue(struct lowering *lowering) {
 static void generate_epilogues(struct lowering *lowering) {
     struct assembler *as = &lowering->as;
     struct label poll = asm_new_label(as);
-    if (lowering->calls_java) {
+    bool polls = lowering->calls_java || vm.flags.ScavengeALot;
+    if (polls) {
         begin_slow_path(lowering, poll);
         bool returns_reference = lowering->compilation->method->result_type == TYPE_REFERENCE;
         asm_jump_address(as, stubs.poll_on_return[returns_reference]);
@@ -207,10 +209,7 @@ static void generate_epilogues(struct lowering *lowering) {
             asm_jump_address(as, stubs.unwind);
             continue;
         }
-        if (lowering->calls_java) {
-            asm_test_zero(as, W32, AT_THREAD(mutator.poll));
-            asm_jump(as, CC_NOT_EQUAL, poll);
-        }
+        if (polls) asm_jump(as, test_poll(as), poll);
         asm_ret(as);
     }
 }

@@ -6,7 +6,6 @@ enum {
     FEWEST_TABLE_CASES = 5,
     MOST_TABLE_ENTRIES_PER_CASE = 8,
     MOST_LINEAR_CASES = 3,
-    FORCED_TRAP_INTERVAL = 97, // a prime, so that a loop's guards take turns
 };
 
 // A comparison whose operands are in place, and which has yet to set the flags.
@@ -135,7 +134,7 @@ static void trap_now_and_then(struct lowering *lowering, const struct node *node
     asm_load_pointer(as, SCRATCH, &guards_until_trap);
     asm_alu_imm(as, ALU_SUB, W32, at(SCRATCH, 0), 1);
     branch_to_slow_path(lowering, CC_SIGN);
-    asm_store_imm(as, W32, at(SCRATCH, 0), FORCED_TRAP_INTERVAL - 1);
+    asm_store_imm(as, W32, at(SCRATCH, 0), (int32_t)vm.flags.DeoptimizeALotInterval - 1);
     generate_trap(lowering, node, TRAP_INTERPRET);
     end_slow_path(lowering, (struct label){0});
 }

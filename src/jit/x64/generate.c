@@ -9,8 +9,11 @@ static bool is_tested_for_zero(const struct node *user, const struct node *input
            is_constant_of(user->inputs[1], 0);
 }
 
-static bool can_fold_load(const struct node *user, const struct node *load) {
+static bool can_fold_load(const struct lowering *lowering, const struct node *user,
+                          const struct node *load) {
     if (load->flags & NODE_WEAK_REFERENT) return false;
+    if (load->access.memory < MEMORY_I32 && masked_width(user) == memory_width(load->access.memory))
+        return user->inputs[0] == load && !is_folded(lowering, user);
     if (load->access.memory < MEMORY_I32 || load->access.memory > MEMORY_F64)
         return is_tested_for_zero(user, load) && user->condition <= IF_NE;
     switch (user->op) {
@@ -28,10 +31,11 @@ static bool can_fold_load(const struct node *user, const struct node *load) {
 }
 
 // `input` comes just before `user`.
-static bool can_fold(const struct node *user, const struct node *input) {
+static bool can_fold(const struct lowering *lowering, const struct node *user,
+                     const struct node *input) {
     if (input->use_count != 1) return false;
     switch (input->op) {
-    case IR_LOAD: return can_fold_load(user, input);
+    case IR_LOAD: return can_fold_load(lowering, user, input);
     case IR_AND: return is_tested_for_zero(user, input);
     case IR_SHL:
         return user->op == IR_ADD && (user->inputs[0] == input || user->inputs[1] == input) &&
@@ -53,7 +57,7 @@ void select_instructions(struct lowering *lowering, struct block *block) {
         hint(lowering, user->inputs[0], RESULT_REGISTER);
     for (uint32_t i = block->nodes.count; i--;) {
         const struct node *node = block->nodes.items[i];
-        value_of(lowering, node)->folded = can_fold(user, node);
+        value_of(lowering, node)->folded = can_fold(lowering, user, node);
         user = node;
         if (!is_call(node)) continue;
         uint32_t locations[MOST_CALL_INPUTS];
@@ -152,6 +156,7 @@ static void generate_type_id(struct lowering *lowering, const struct node *node)
 
 // Loads and stores are ordered as they are, except for a store before a load.
 static void generate_fence(struct assembler *as, enum fence fence) {
+    if (fence == FENCE_SPIN) asm_pause(as);
     if (fence != FENCE_FULL) return;
     asm_lock(as);
     asm_alu_imm(as, ALU_ADD, W32, at_slot(-8), 0);
@@ -181,6 +186,10 @@ void generate_node(struct lowering *lowering, struct node *node) {
     case IR_EXTEND_BYTE:
     case IR_EXTEND_SHORT:
     case IR_BIT_CAST: return generate_unary(lowering, node);
+    case IR_FLOOR:
+    case IR_CEIL:
+    case IR_RINT: return generate_rounding(lowering, node);
+    case IR_FMA: return generate_fused_multiply_add(lowering, node);
     case IR_BIT_COUNT:
     case IR_LEADING_ZEROS:
     case IR_TRAILING_ZEROS: return generate_bit_scan(lowering, node);

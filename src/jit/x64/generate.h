@@ -15,6 +15,14 @@ static inline bool is_folded(const struct lowering *lowering, const struct node 
     return value_of(lowering, node)->folded;
 }
 
+// The width that an AND with 0xff or 0xffff keeps; otherwise W64.
+static inline enum width masked_width(const struct node *node) {
+    if (node->op != IR_AND) return W64;
+    return is_constant_of(node->inputs[1], 0xff)     ? W8
+           : is_constant_of(node->inputs[1], 0xffff) ? W16
+                                                     : W64;
+}
+
 // A register, a spill slot, the memory of a folded load, or a floating-point constant.
 struct operand use_operand(struct lowering *lowering, const struct node *node);
 // The memory that a load, a store or an atomic operation names.
@@ -45,6 +53,8 @@ void generate_division(struct lowering *lowering, const struct node *node);
 void generate_multiply_high(struct lowering *lowering, const struct node *node);
 void generate_shift(struct lowering *lowering, const struct node *node);
 void generate_unary(struct lowering *lowering, const struct node *node);
+void generate_rounding(struct lowering *lowering, const struct node *node);
+void generate_fused_multiply_add(struct lowering *lowering, const struct node *node);
 void generate_bit_scan(struct lowering *lowering, const struct node *node);
 void generate_convert(struct lowering *lowering, const struct node *node);
 
@@ -63,6 +73,8 @@ void generate_new_array(struct lowering *lowering, const struct node *node);
 void generate_is_subtype(struct lowering *lowering, const struct node *node);
 void generate_monitor_enter(struct lowering *lowering, const struct node *node);
 void generate_monitor_exit(struct lowering *lowering, const struct node *node);
+// Returns the condition on which the thread must poll.
+enum cc test_poll(struct assembler *as);
 void generate_poll(struct lowering *lowering, const struct node *node);
 
 // Where each input of a call goes, as a move's location. Returns how many stack slots they take.

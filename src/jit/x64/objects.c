@@ -1,11 +1,9 @@
 // The fast paths of allocation, subtype tests, locking and polling.
 #include "jit/x64/generate.h"
+#include "runtime/vm.h"
 
 // Beyond this, an array's size does not go in a displacement.
 enum { LONGEST_CONSTANT_ARRAY = 1 << 20 };
-
-// The buffer is zeroed, so only the half of the header that holds the type id is written.
-enum { TYPE_WORD_OFFSET = 4, TYPE_WORD_SHIFT = HEADER_TYPE_SHIFT - 32 };
 
 static void call_slow_safepoint(struct lowering *lowering, const struct node *node,
                                 enum slow_path path) {
@@ -22,6 +20,7 @@ static struct label claim_from_buffer(struct assembler *as) {
     return full;
 }
 
+// The buffer is zeroed, so the other half of the header needs no store.
 static void store_type_id(struct assembler *as, enum reg object, uint32_t type_id) {
     asm_store_imm(as, W32, at(object, TYPE_WORD_OFFSET), (int32_t)(type_id << TYPE_WORD_SHIFT));
 }
@@ -195,9 +194,14 @@ void generate_monitor_exit(struct lowering *lowering, const struct node *node) {
     end_slow_path(lowering, (struct label){0});
 }
 
+enum cc test_poll(struct assembler *as) {
+    if (vm.flags.ScavengeALot) return CC_ALWAYS;
+    asm_test_zero(as, W32, AT_THREAD(mutator.poll));
+    return CC_NOT_EQUAL;
+}
+
 void generate_poll(struct lowering *lowering, const struct node *node) {
-    asm_test_zero(&lowering->as, W32, AT_THREAD(mutator.poll));
-    struct label done = branch_to_slow_path(lowering, CC_NOT_EQUAL);
+    struct label done = branch_to_slow_path(lowering, test_poll(&lowering->as));
     call_slow_safepoint(lowering, node, SLOW_POLL);
     end_slow_path(lowering, done);
 }

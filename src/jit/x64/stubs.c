@@ -3,6 +3,7 @@
 #include <cpuid.h>
 
 #include "heap/access.h"
+#include "heap/heap.h"
 #include "interp/resume.h"
 #include "jit/deoptimize.h"
 #include "runtime/exception.h"
@@ -17,15 +18,23 @@ enum { SAVE_AREA_BYTES = (-1 - LOWEST_SLOT) * SLOT_BYTES, MOST_ARGUMENT_SLOTS = 
 
 static const uint8_t kept_for_c_callers[] = {RBP, RBX, R12, R13, R14, R15};
 
-static union slot poll_keeping_bits(struct thread *thread, union slot result) {
+static void slow_poll(struct thread *thread) {
+    static uint64_t polls;
+    if (vm.flags.ScavengeALot &&
+        __atomic_add_fetch(&polls, 1, __ATOMIC_RELAXED) % vm.flags.ScavengeALotInterval == 0)
+        heap_collect_young(&thread->mutator, GC_CAUSE_STRESS);
     thread_poll(thread);
+}
+
+static union slot poll_keeping_bits(struct thread *thread, union slot result) {
+    slow_poll(thread);
     return result;
 }
 
 static struct object *poll_keeping_reference(struct thread *thread, struct object *result) {
     HANDLE_SCOPE(thread);
     struct handle *kept = handle_new(thread, result);
-    thread_poll(thread);
+    slow_poll(thread);
     return kept->object;
 }
 
@@ -56,7 +65,7 @@ static void throw_for_interface_call(struct thread *thread, struct object *recei
 }
 
 static void *const slow_functions[SLOW_PATH_COUNT] = {
-    [SLOW_POLL] = thread_poll,
+    [SLOW_POLL] = slow_poll,
     [SLOW_NEW] = slow_new,
     [SLOW_NEW_ARRAY] = slow_new_array,
     [SLOW_MONITOR_ENTER] = monitor_enter,
@@ -356,6 +365,7 @@ void stubs_generate(struct code_cache *cache) {
         .avx = vm.flags.UseAVX >= 1 && __builtin_cpu_supports("avx"),
         .avx2 = vm.flags.UseAVX >= 2 && __builtin_cpu_supports("avx2"),
         .baseline = __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("sse4.2"),
+        .fma = vm.flags.UseAVX >= 1 && __builtin_cpu_supports("fma"),
         .bmi = vm.flags.UseBMI2Instructions && __builtin_cpu_supports("bmi") &&
                __builtin_cpu_supports("bmi2") && cpu_has_lzcnt(),
     };

@@ -75,15 +75,18 @@ static inline struct operand at_slot(int32_t slot) {
 #define AT_THREAD(field) at(THREAD_REGISTER, offsetof(struct thread, field))
 #define AT_FIELD(base, type, field) at(base, offsetof(type, field))
 
+// The upper half of an object's header.
+enum { TYPE_WORD_OFFSET = 4, TYPE_WORD_SHIFT = HEADER_TYPE_SHIFT - 32 };
+
 static inline void load_type_id(struct assembler *as, enum reg type_id, enum reg object) {
-    asm_load(as, W32, type_id, at(object, 4));
-    asm_shift_imm(as, SHIFT_SHR, W32, in_register(type_id), HEADER_TYPE_SHIFT - 32);
+    asm_load(as, W32, type_id, at(object, TYPE_WORD_OFFSET));
+    asm_shift_imm(as, SHIFT_SHR, W32, in_register(type_id), TYPE_WORD_SHIFT);
 }
 
 // What this processor has beyond the first x86-64. Set by stubs_generate.
 struct cpu_features {
     bool baseline; // POPCNT and SSE4.2, without which nothing is compiled
-    bool avx, avx2;
+    bool avx, avx2, fma;
     bool bmi; // LZCNT, BMI1 and BMI2
 };
 
