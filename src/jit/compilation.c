@@ -56,6 +56,7 @@ void compilation_optimize(struct compilation *compilation) {
     if (graph->loops.count) RUN(optimize_loops);
     FOR_EACH_IN (loop, graph->loops) loop->header->entry_state = NULL;
     RUN(convert_diamonds);
+    RUN(remove_dead_stores);
     if (allocates) RUN(remove_barriers);
     RUN(remove_dead_code);
 }

@@ -18,6 +18,7 @@ struct method;
     X(NULL_PROFILE, "null_profile")                                                    \
     X(EXCEPTION, "exception") /* a call threw, and its handlers were left out */       \
     X(LOOP_PREDICATE, "loop_predicate")                                                \
+    X(PEELED_PREDICATE, "peeled_predicate") /* the same, after a first iteration */    \
     X(INTERPRET, "interpret") /* no speculation: the only reason that keeps the code */
 
 enum trap_reason {

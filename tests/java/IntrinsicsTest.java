@@ -90,7 +90,8 @@ public final class IntrinsicsTest {
         cases.put("reals", in -> {
             double x = in.real();
             return List.of(Math.sqrt(x), Math.abs(x), Math.abs((float) x), Math.floor(x), Math.ceil(x), Math.rint(x),
-                    Math.fma(x, in.real(), in.real()), Math.fma((float) x, 3f, 0.1f), Double.doubleToLongBits(x));
+                    Math.fma(x, in.real(), in.real()), Math.fma((float) x, 3f, 0.1f), Double.doubleToLongBits(x),
+                    Math.sin(x), Math.log(x), Math.atan2(x, in.real()), StrictMath.IEEEremainder(x, 2));
         });
         cases.put("exact", in -> Math.multiplyExact(in.wild ? in.bits() : in.nextInt(), (long) in.nextInt()));
         cases.put("clone", in -> new Sheep(in.bits(), in.object()).clone());

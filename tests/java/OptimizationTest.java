@@ -36,6 +36,19 @@ public final class OptimizationTest {
         synchronized void addTwice(int amount) { add(amount); add(amount); }
     }
 
+    static final class Link {
+        Link next;
+        int value;
+    }
+
+    interface Sized {
+        int size();
+    }
+
+    static class Small implements Sized {
+        @Override public int size() { return 2; }
+    }
+
     static class Base {
         int size() { return 1; }
     }
@@ -48,6 +61,7 @@ public final class OptimizationTest {
         static int[] ints = INTS;
         static Counter counter = new Counter();
         static Base base = new Base();
+        static Sized[] sized = {new Small(), new Small() {}, new Small() {}, new Small() {}};
         static IntUnaryOperator[] operators = {x -> x + 1, x -> x * 3};
         static Object object = "text", escaped;
         static String text = "text";
@@ -192,6 +206,41 @@ public final class OptimizationTest {
         static int replacesBoxes(int n) {
             Integer box = n % 300;
             return box + 1;
+        }
+
+        @Graph(node = "NEW", needs = "EliminateAllocations")
+        static int replacesCycles(int n) {
+            Link first = new Link(), second = new Link();
+            first.next = second;
+            second.next = first;
+            second.value = n;
+            if (n < 0) escaped = first;
+            return first.next.next.next.value;
+        }
+
+        @Graph(node = "STORE i32", count = 1)
+        static int dropsDeadStores(int n) {
+            Link link = new Link();
+            link.value = 0;
+            escaped = link;
+            Counter shared = counter;
+            shared.total = n;
+            shared.total = n + 1;
+            return n;
+        }
+
+        @Graph(node = "CALL", needs = "Inline")
+        static int inlinesOnlyImplementor(int n) { return sized[n & 3].size(); }
+
+        @Graph(node = "CALL_LEAF (sin|atan2)", count = 2)
+        static int callsMathDirectly(int n) { return (int) (Math.sin(n) * Math.atan2(n, 3)); }
+
+        @Graph(node = "VECTOR_LOOP", count = 1)
+        static int peelsAfterAnEmptyRun(int n) {
+            int[] array = n % 100 == 0 ? null : ints;
+            int limit = n % 100 == 0 ? 0 : 40, sum = 0;
+            for (int i = 0; i < limit; i++) sum += array[i];
+            return sum;
         }
 
         @Graph(node = "BRANCH")

@@ -163,6 +163,50 @@ public final class SpeculationTest {
         return sum;
     }
 
+    static final class Link {
+        Link next, partner;
+        int value;
+    }
+
+    static Link ringIfNegative(int n) {
+        Link first = new Link(), second = new Link();
+        first.next = first.partner = second;
+        second.next = first;
+        second.partner = second;
+        for (int i = 0; i < 3; i++) second.value += n;
+        return n < 0 ? first : null;
+    }
+
+    static void checkRebuiltCycle() {
+        for (int call = 0; call < CALLS; call++) Check.same(null, ringIfNegative(call));
+        Link first = ringIfNegative(-2), second = first.next;
+        Check.that(first != second && first.partner == second, "two fields hold one object");
+        Check.that(second.next == first && second.partner == second, "the cycles are closed");
+        Check.equal(-6, second.value);
+    }
+
+    static final class Thrower {
+        static int make(Object[] array, Object element, int length) {
+            try {
+                array[0] = element;
+                return new int[length].length;
+            } catch (ArrayStoreException | NegativeArraySizeException e) {
+                return -1;
+            }
+        }
+
+        public static void main(String[] arguments) {
+            for (int n = 0; n < 20000; n++)
+                Check.equal(n % 3 == 0 ? 4 : -1, make(new String[1], n % 3 == 1 ? n : "text", n % 3 == 2 ? -1 : 4));
+        }
+    }
+
+    static long compilations(Class<?> main, String method) throws Exception {
+        String log = Child.java("-Xbatch", "-XX:CompileThreshold=100", "-XX:+PrintCompilation",
+                "-XX:CompileCommand=compileonly,*::" + method, main.getName()).exits(0).output();
+        return log.lines().filter(line -> line.matches(".*Test\\S+::" + method + " \\(\\d+ bytes\\)")).count();
+    }
+
     static final class Restless {
         static int next(int n) {
             int stage = n >> 9, result = 0;
@@ -184,9 +228,8 @@ public final class SpeculationTest {
     }
 
     static void checkSettling() throws Exception {
-        String log = Child.java("-Xbatch", "-XX:CompileThreshold=100", "-XX:+PrintCompilation",
-                "-XX:CompileCommand=compileonly,*Restless::next", Restless.class.getName()).exits(0).output();
-        Check.equal(5, log.lines().filter(line -> line.matches(".*Restless::next.*not entrant.*")).count());
+        Check.equal(6, compilations(Restless.class, "next"));
+        Check.equal(4, compilations(Thrower.class, "make"));
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -194,6 +237,7 @@ public final class SpeculationTest {
         checkCountersThatWrap();
         checkCodeCompiledDuringInitialization();
         checkHandlers();
+        checkRebuiltCycle();
         checkReachabilityFence();
         checkRefersToKeepsNothing();
         checkFinalizersOfLocalObjects();

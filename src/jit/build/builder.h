@@ -32,6 +32,7 @@ struct join {
 struct place {
     struct join incoming;
     struct open_loop *loop; // while the loop that it heads is being parsed
+    bool is_peeled;         // its first iteration has been parsed as straight code
 };
 
 struct scope {

@@ -1,4 +1,5 @@
 // calls.c: finding out what a call runs: from the receiver's type, the hierarchy or the profile.
+#include "class/loader.h"
 #include "jit/build/builder.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "runtime/classes.h"
@@ -144,6 +145,21 @@ static void invoke_by_profile(struct builder *builder, const struct invocation *
     dispatch(builder, call);
 }
 
+// Any object can pass for an interface, so the receiver is tested, and that also covers a second
+// implementor coming later. Returns false if the interface has several, or that guess has failed.
+static bool invoke_only_implementor(struct builder *builder, const struct invocation *call) {
+    struct class *interface = call->method->holder, *class = LOAD_RELAXED(&interface->implementor);
+    if (!class_is_interface(interface) || !class || class_is_interface(class) ||
+        class_is_dead(class) || !may_speculate(builder, TRAP_TYPE_PROFILE))
+        return false;
+    mention_class(builder, class);
+    struct method *only = select_by_hierarchy(builder, call->method, class);
+    if (!only) return false;
+    check_cast(builder, call->arguments[0], class, TRAP_TYPE_PROFILE);
+    invoke_selected(builder, call, only, 1);
+    return true;
+}
+
 void invoke_virtual(struct builder *builder, const struct invocation *call,
                     const struct type_profile *profile) {
     if (!is_live(builder)) return;
@@ -153,9 +169,10 @@ void invoke_virtual(struct builder *builder, const struct invocation *call,
     if (receiver.exact)
         return invoke_selected(builder, call, class_select_method(receiver.class, call->method), 1);
     struct method *only = select_by_hierarchy(builder, call->method, receiver.class);
-    if (only)
-        invoke_selected(builder, call, only, 1);
-    else if (profile)
+    if (only) return invoke_selected(builder, call, only, 1);
+    bool profile_will_do = profile && !profile->others && profile->counts[0] >= ENOUGH_SAMPLES;
+    if (!profile_will_do && invoke_only_implementor(builder, call)) return;
+    if (profile)
         invoke_by_profile(builder, call, profile);
     else
         dispatch(builder, call);

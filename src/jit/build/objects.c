@@ -183,7 +183,8 @@ void parse_new_array(struct builder *builder, enum opcode opcode) {
         if (!class) return trap(builder, unresolved_reason(builder));
     }
     struct node *length = pop(builder, IR_I32);
-    guard(builder, test_of(length, IF_GE, emit_int(emitter, 0)), TRAP_INTERPRET);
+    check(builder, test_of(length, IF_GE, emit_int(emitter, 0)), TRAP_ARGUMENT,
+          C_FUNCTION(new_array, 0), NODES(emit_address(emitter, class), length));
     push(builder,
          allocate_array(builder, emit_int(emitter, (int32_t) class->type_id), element, length));
 }

@@ -136,6 +136,18 @@ static void open_loop(struct builder *builder, const struct mapped_block *block)
     scope->places[scope->position].loop = loop;
 }
 
+// A check that failed before the loop may only mean that it was not going to run. So the first
+// iteration goes ahead, and the loop is opened when its back edges come to the header from the
+// side.
+static bool peel_loop(struct scope *scope, const struct mapped_block *header) {
+    struct place *place = &scope->places[scope->position];
+    bool peels = !place->is_peeled &&
+                 trap_count_at(scope->method, header->code->start_bci, TRAP_LOOP_PREDICATE);
+    for (uint32_t inner = scope->position + 1; peels && inner <= header->loop_last; inner++)
+        peels = !scope->map->blocks[inner].assigned;
+    return place->is_peeled = peels;
+}
+
 static void close_loop(struct builder *builder, struct open_loop *loop, unsigned bci) {
     struct scope *scope = builder->scope;
     if (!arrive(builder, &loop->back_edges, bci)) return;
@@ -191,7 +203,7 @@ static void parse_block(struct builder *builder, const struct mapped_block *bloc
     thread_poll(builder->compilation->thread);
     scope->next_forgetting_bci = 0;
     offer_checkpoint(builder, block->code->start_bci);
-    if (block->assigned) open_loop(builder, block);
+    if (block->assigned && !peel_loop(builder->scope, block)) open_loop(builder, block);
     for (unsigned bci = block->code->start_bci; is_live(builder); bci = scope->next_bci) {
         if (builder->graph->node_count > vm.flags.MaxNodeLimit)
             fail(builder, "too many nodes");

@@ -146,7 +146,8 @@ void check_array_store(struct builder *builder, struct node *array, struct node 
         (type.exact || may_speculate(builder, TRAP_TYPE_PROFILE))) {
         if (!type.exact)
             guard(builder, exact_class_test(builder, array, type.class), TRAP_TYPE_PROFILE);
-        return check_instance(builder, value, type.class->component, TRAP_INTERPRET, NULL);
+        return check_instance(builder, value, type.class->component, TRAP_CLASS_CHECK,
+                              C_FUNCTION(throw_store_of, 0));
     }
     struct join done = {0};
     let_null_pass(builder, value, &done, NULL);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "jit/intrinsics/intrinsics.h"
+#include "jit/intrinsics/library_math.h"
 
 static struct node *second_argument(const struct invocation *call) {
     return call->arguments[ir_slot_count(call->arguments[0]->type)];
@@ -24,6 +25,17 @@ INTRINSIC(absolute) {
     struct test is_negative = test_of(a, IF_LT, emit_constant(emitter, a->type, 0));
     return give(builder, call,
                 emit_select(emitter, is_negative, emit_unary(emitter, IR_NEG, a->type, a), a));
+}
+
+INTRINSIC(strict_math) {
+    const struct symbol *name = call->method->name;
+    if (call->method->kind != METHOD_NATIVE) return false;
+    struct call function = {NULL, library_math_function(name->text), name->text, PURE_FUNCTION};
+    struct node *unused = emit_long(builder->emitter, 0);
+    struct node *arguments[] = {unused, unused, call->arguments[0],
+                                variant == 2 ? second_argument(call) : NULL};
+    return give(builder, call,
+                call_leaf(builder, &function, IR_F64, arguments, 2 + (size_t)variant));
 }
 
 INTRINSIC(multiply_high) {
@@ -64,7 +76,7 @@ INTRINSIC(box) {
     parse_inlined(builder, &inlined);
     struct node *box = join_merge_value(builder, &boxes, IR_REF);
     if (box->op == IR_PHI) {
-        box->boxed = call->arguments[0];
+        box->boxed = narrow(builder, call->arguments[0], variant);
         box->ref = (struct ref_type){call->method->holder, .exact = true, .non_null = true};
     }
     return give(builder, call, box);

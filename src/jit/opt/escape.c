@@ -42,6 +42,7 @@ static bool note_access(struct graph *graph, struct local_object *object, const 
     if (node->inputs[INPUT_INDEX] || node->flags & NODE_WEAK_REFERENT ||
         !is_within(object->allocation, node->access))
         return false;
+    ARENA_PUSH(graph->arena, &object->accesses, node);
     for (uint32_t i = 0; i < object->fields.count; i++)
         if (object->fields.items[i].offset == node->access.offset)
             return object->fields.items[i].memory == node->access.memory;
@@ -114,6 +115,8 @@ static void note_uses_by(struct analysis *analysis, const struct node *user) {
             object->escapes_at = user;
         }
         struct block *block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
+        if (user->op == IR_STORE && i == INPUT_VALUE)
+            ARENA_PUSH(analysis->graph->arena, &object->holders, user);
         object->escapes_beyond_phis |= user->op != IR_PHI;
         object->often_escapes |= block->frequency > input->block->frequency / 2;
         ARENA_PUSH(analysis->graph->arena, &object->escapes, block);
@@ -153,6 +156,42 @@ static bool replace_local_objects(const struct analysis *analysis) {
         replaced[count++] = object;
     }
     if (count) replace_by_scalars(analysis->graph, replaced, count);
+    return count;
+}
+
+// Whether the store sets a field of another member for good, and nothing reads that field.
+static bool is_link_in_group(const struct analysis *analysis, const struct node *store) {
+    const struct node *base = store->inputs[INPUT_BASE];
+    const struct local_object *holder = is_allocation(base) ? analysis->object_of[base->id] : NULL;
+    if (!holder || !holder->is_in_group || store->block != base->block) return false;
+    FOR_EACH_IN (access, holder->accesses)
+        if (access != store && access->access.offset == store->access.offset) return false;
+    return true;
+}
+
+// Objects that only each other hold, in a cycle, have to go all at once.
+static bool replace_a_group(const struct analysis *analysis) {
+    FOR_EACH_IN (object, analysis->objects)
+        object->is_in_group = !object->is_locked && object->escapes.count == object->holders.count;
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH_IN (object, analysis->objects)
+            FOR_EACH_IN (store, object->holders)
+                if (object->is_in_group && !is_link_in_group(analysis, store)) {
+                    object->is_in_group = false;
+                    changed = true;
+                }
+    }
+    struct local_object *group[MOST_REPLACED_OBJECTS];
+    uint32_t count = 0;
+    FOR_EACH_IN (object, analysis->objects) {
+        if (!object->is_in_group) continue;
+        if (count == MOST_REPLACED_OBJECTS || !vm.flags.EliminateAllocations) return false;
+        group[count++] = object;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        report(analysis->compilation, group[i]->allocation, "NoEscape", NULL);
+    if (count) replace_by_scalars(analysis->graph, group, count);
     return count;
 }
 
@@ -208,7 +247,8 @@ void remove_allocations(struct compilation *compilation) {
     remove_dead_code(compilation);
     for (int rounds = 0, attempts_left = MOST_ATTEMPTS; rounds < MOST_ROUNDS;) {
         struct analysis analysis = analyze(compilation);
-        if (replace_local_objects(&analysis) || replace_a_web(&analysis, &attempts_left)) {
+        if (replace_local_objects(&analysis) || replace_a_group(&analysis) ||
+            replace_a_web(&analysis, &attempts_left)) {
             simplify(compilation);
             remove_dead_code(compilation);
             rounds++;

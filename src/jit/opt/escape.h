@@ -11,6 +11,9 @@ struct local_object {
     struct node *allocation;
     VECTOR(struct access) fields; // those that are loaded or stored
     bool is_locked, often_escapes, escapes_beyond_phis;
+    VECTOR(const struct node *) accesses; // its loads and stores
+    VECTOR(const struct node *) holders;  // the stores of it, which count among its escapes
+    bool is_in_group;                     // see replace_a_group
     VECTOR(struct block *) escapes;
     const struct node *escapes_at; // the first of them, and how
     const char *reason;

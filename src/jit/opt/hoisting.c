@@ -1,7 +1,7 @@
 // hoisting.c: moves what a loop computes again and again to just before it.
 //
 // A guard that every iteration makes is moved too. If it then fails, the interpreter runs the loop
-// from its start, and the next compilation leaves that loop's guards where they are.
+// from its start, and the next compilation peels an iteration or leaves the guards where they are.
 //
 // Some nodes are safe only because of a test that came before. Such a test is on invariant values
 // (see facts.c), so a node may move unless one of those has stayed behind and concerns its inputs.
@@ -83,7 +83,7 @@ static void hoist_from(struct hoister *hoister, struct block *block) {
             continue;
         }
         if (node->op == IR_GUARD) {
-            node->reason = TRAP_LOOP_PREDICATE;
+            node->reason = predicate_reason(loop);
             node->state = loop->header->entry_state;
         }
         block_append(hoister->graph, preheader, node);

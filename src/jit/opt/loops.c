@@ -56,6 +56,12 @@ bool find_counted_loop(const struct graph *graph, const struct loop *loop,
     return false;
 }
 
+enum trap_reason predicate_reason(const struct loop *loop) {
+    const struct frame_state *entry = loop->header->entry_state;
+    return trap_count_at(entry->method, entry->bci, TRAP_LOOP_PREDICATE) ? TRAP_PEELED_PREDICATE
+                                                                         : TRAP_LOOP_PREDICATE;
+}
+
 // Stops, and returns true, once a loop has been removed.
 static bool optimize_each_loop(struct graph *graph, bool may_remove) {
     struct emitter emitter;
@@ -65,7 +71,7 @@ static bool optimize_each_loop(struct graph *graph, bool may_remove) {
         const struct frame_state *entry = loop->header->entry_state;
         if (loop->header->cold) continue;
         bool may_predicate = vm.flags.UseLoopPredicate &&
-                             !trap_count_at(entry->method, entry->bci, TRAP_LOOP_PREDICATE);
+                             !trap_count_at(entry->method, entry->bci, predicate_reason(loop));
         hoist_invariants(graph, loop, may_predicate);
         struct counted_loop counted;
         if (!find_counted_loop(graph, loop, &counted)) continue;

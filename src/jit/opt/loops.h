@@ -45,6 +45,7 @@ static inline struct node *without_offset(struct node *node, int32_t *offset) {
 
 // The invariant that each iteration adds to an integer phi of the header, or NULL.
 struct node *step_of(const struct loop *loop, const struct node *phi);
+enum trap_reason predicate_reason(const struct loop *loop);
 bool find_counted_loop(const struct graph *graph, const struct loop *loop,
                        struct counted_loop *counted);
 

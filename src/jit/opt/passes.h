@@ -12,6 +12,7 @@ void remove_allocations(struct compilation *compilation);
 void remove_locks(struct compilation *compilation);
 void optimize_loops(struct compilation *compilation);
 void convert_diamonds(struct compilation *compilation);
+void remove_dead_stores(struct compilation *compilation);
 void remove_barriers(struct compilation *compilation);
 
 // Gives a replacement to each phi that has only one value. The graph is left to be resolved.

@@ -134,7 +134,7 @@ static bool try_to_remove(struct eliminator *eliminator, const struct node *guar
     for (uint32_t i = 0; i < eliminator->need_count; i++) {
         // The earlier predicates may have settled it.
         if (decide(eliminator->emitter, &eliminator->needs[i]) == ANSWER_NO) return false;
-        emit_guard(eliminator->emitter, eliminator->needs[i], TRAP_LOOP_PREDICATE,
+        emit_guard(eliminator->emitter, eliminator->needs[i], predicate_reason(loop),
                    loop->header->entry_state);
     }
     return true;

@@ -71,6 +71,13 @@ static struct frame_state *with_objects(struct replacer *replacer, struct frame_
     for (struct frame_state *frame = state; frame; frame = frame->caller)
         state_visit_values(frame, note_mentioned, replacer);
     if (!replacer->mentioned) return state;
+    for (uint64_t followed = 0; followed != replacer->mentioned;) {
+        int index = __builtin_ctzll(replacer->mentioned & ~followed);
+        const struct local_object *object = replacer->objects[index];
+        followed |= UINT64_C(1) << index;
+        for (uint32_t i = 0; i < object->fields.count; i++)
+            note_mentioned(&replacer->variables[object->first_variable + i], replacer);
+    }
     struct frame_state *copy = state_copy(replacer->graph, state);
     copy->objects =
         ARENA_NEW(replacer->graph->arena, struct virtual_object,
@@ -124,7 +131,9 @@ static struct node *replace_node(struct replacer *replacer, struct emitter *emit
 
 static void merge_variable(struct replacer *replacer, struct block *block, uint32_t variable) {
     struct node *first = replacer->variables[variable];
-    bool is_header = block_is_loop_header(block), differs = is_header;
+    // A field that holds a local object is set only once.
+    bool is_header = block_is_loop_header(block),
+         differs = is_header && !object_behind(replacer, first);
     for (uint32_t i = 1; !is_header && i < block->predecessors.count; i++) {
         const struct node *value = replacer->at_end[block->predecessors.items[i]->id][variable];
         if (!value) return set_variable(replacer, variable, NULL);
