@@ -133,15 +133,15 @@ public final class IntrinsicsTest {
                     Arrays.compare(in.text(40).getBytes(UTF_8), in.text(40).getBytes(UTF_8)));
         });
         cases.put("search", in -> {
-            String a = in.text(50), b = in.nextBoolean() ? new String(a.toCharArray()) : in.text(50);
+            String a = in.text(150), b = in.nextBoolean() ? new String(a.toCharArray()) : in.text(150);
             return List.of(a.equals(b), a.compareTo(b), a.indexOf(in.text(4), in.index(9)), a.indexOf('b', in.index(9)),
                     b.compareTo(a + "\u03bb"), a.indexOf(0x3bb), a.indexOf(0x162));
         });
         cases.put("encode", in -> {
-            String text = in.text(40);
-            char[] chars = new char[45];
+            String text = in.text(140);
+            char[] chars = new char[145];
             text.getChars(0, text.length(), chars, in.index(5));
-            return new String(chars, in.index(5), in.index(30)) + new String(text.getBytes(UTF_8), UTF_8)
+            return new String(chars, in.index(5), in.index(130)) + new String(text.getBytes(UTF_8), UTF_8)
                     + Arrays.toString(text.getBytes(ISO_8859_1)) + new StringBuilder("\u03bb").append(text).substring(1);
         });
         cases.put("checksums", in -> {
@@ -212,8 +212,8 @@ public final class IntrinsicsTest {
             return;
         }
         String expected = Child.java("-Xint", "IntrinsicsTest", "print").exits(0).prints("unsafe -?\\d+").output();
-        for (String references : List.of("-XX:+UseCompressedOops", "-XX:-UseCompressedOops"))
+        for (String variation : List.of("-XX:+UseCompressedOops", "-XX:-UseCompressedOops", "-XX:UseAVX=0"))
             Check.equal(expected,
-                    Child.java("-Xbatch", "-XX:CompileThreshold=100", references, "IntrinsicsTest", "print").exits(0).output());
+                    Child.java("-Xbatch", "-XX:CompileThreshold=100", variation, "IntrinsicsTest", "print").exits(0).output());
     }
 }

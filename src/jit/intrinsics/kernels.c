@@ -1,10 +1,13 @@
 // kernels.c: most strings are short, so these work a word at a time, and leave long runs to the C
-// library's vector code. Arrays are padded to whole words, which may be read but hold anything.
+// library or to wide_kernels.h. Arrays are padded to whole words, which may be read but hold
+// anything.
 #include "jit/intrinsics/kernels.h"
 
 #include <string.h>
 
-enum { WORD = sizeof(uint64_t), LONG_RUN = 32 };
+#include "jit/intrinsics/wide_kernels.h"
+
+enum { WORD = sizeof(uint64_t) };
 
 typedef uint8_t eight_bytes __attribute__((vector_size(8)));
 typedef uint64_t two_words __attribute__((vector_size(16)));
@@ -31,7 +34,7 @@ void kernel_copy(const struct object *from, size_t from_offset, struct object *t
 
 // The place of the first difference, or at least `count` if there is none. Reads whole words.
 static size_t first_difference(const uint8_t *a, const uint8_t *b, size_t count) {
-    for (size_t at = 0; at < count; at += WORD) {
+    for (size_t at = count >= WIDE_RUN ? wide_skip_equal(a, b, count) : 0; at < count; at += WORD) {
         uint64_t difference = word_at(a + at) ^ word_at(b + at);
         if (difference) return at + (size_t)__builtin_ctzll(difference) / 8;
     }
@@ -39,7 +42,6 @@ static size_t first_difference(const uint8_t *a, const uint8_t *b, size_t count)
 }
 
 int32_t kernel_equal(const struct object *a, const struct object *b, int32_t bytes) {
-    if (bytes > LONG_RUN) return memcmp(bytes_of(a), bytes_of(b), (size_t)bytes) == 0;
     return first_difference(bytes_of(a), bytes_of(b), (size_t)bytes) >= (size_t)bytes;
 }
 
@@ -109,6 +111,8 @@ int32_t kernel_find_bytes(const struct object *array, int32_t end, const struct 
 int32_t kernel_find_char(const struct object *array, int32_t wanted, int32_t from, int32_t end) {
     const uint16_t *chars = chars_of(array);
     if (from >= end) return -1;
+    if (end - from >= WIDE_RUN)
+        from += (int32_t)wide_skip_others(chars + from, (size_t)(end - from), (uint16_t)wanted);
     while (end - from >= 8 && !any_lane((eight_chars)(chars_at(chars + from) == (uint16_t)wanted)))
         from += 8;
     while (from < end && chars[from] != wanted) from++;
@@ -131,6 +135,7 @@ int32_t kernel_find_chars(const struct object *array, int32_t end, const struct 
 
 int32_t kernel_has_negatives(const struct object *array, int32_t from, int32_t count) {
     const uint8_t *at = bytes_of(array) + from, *end = at + count;
+    if (count >= WIDE_RUN) at += wide_skip_ascii(at, (size_t)count);
     for (; end - at >= WORD; at += WORD)
         if (word_at(at) & 0x8080808080808080) return true;
     for (; at < end; at++)
@@ -142,21 +147,23 @@ void kernel_inflate(const struct object *from, int32_t from_index, struct object
                     int32_t to_index, int32_t count) {
     const uint8_t *bytes = bytes_of(from) + from_index;
     uint16_t *chars = chars_of(to) + to_index;
-    for (; count >= 8; count -= 8, bytes += 8, chars += 8) {
-        eight_chars wide = widened_at(bytes);
-        memcpy(chars, &wide, sizeof wide);
+    size_t end = (size_t)count, at = count >= WIDE_RUN ? wide_inflate(bytes, chars, end) : 0;
+    for (; at + 8 <= end; at += 8) {
+        eight_chars wide = widened_at(bytes + at);
+        memcpy(chars + at, &wide, sizeof wide);
     }
-    while (count--) *chars++ = *bytes++;
+    for (; at < end; at++) chars[at] = bytes[at];
 }
 
 int32_t kernel_compress(const struct object *from, int32_t from_index, struct object *to,
                         int32_t to_index, int32_t count) {
     const uint16_t *chars = chars_of(from) + from_index;
     uint8_t *bytes = bytes_of(to) + to_index;
-    for (; count >= 8 && !any_lane(chars_at(chars) >> 8); count -= 8, bytes += 8, chars += 8) {
-        eight_bytes narrow = __builtin_convertvector(chars_at(chars), eight_bytes);
-        memcpy(bytes, &narrow, sizeof narrow);
+    size_t end = (size_t)count, at = count >= WIDE_RUN ? wide_compress(chars, bytes, end) : 0;
+    for (; at + 8 <= end && !any_lane(chars_at(chars + at) >> 8); at += 8) {
+        eight_bytes narrow = __builtin_convertvector(chars_at(chars + at), eight_bytes);
+        memcpy(bytes + at, &narrow, sizeof narrow);
     }
-    for (; count && *chars <= UINT8_MAX; count--) *bytes++ = (uint8_t)*chars++;
-    return count == 0;
+    for (; at < end && chars[at] <= UINT8_MAX; at++) bytes[at] = (uint8_t)chars[at];
+    return at == end;
 }
