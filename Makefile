@@ -17,7 +17,7 @@ all: configure
 	cmake --build "$(BUILD)"
 
 configure:
-	$(NEED) gcc libc6-dev cmake ninja-build libffi-dev zlib1g-dev libjs-chart.js \
+	$(NEED) gcc libc6-dev cmake ninja-build libffi-dev zlib1g-dev libzydis-dev libjs-chart.js \
 	    $(if $(wildcard $(JDK)/include/jni.h),,openjdk-17-jdk-headless)
 	cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING \
 	    -DTENURE_JDK="$(JDK)" -DTENURE_ASSERTS=$(ASSERTS)
