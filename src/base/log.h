@@ -26,6 +26,11 @@ enum log_tags {
     LOG_TAGS_COUNT
 };
 
+struct log_rotation {
+    uint64_t file_count; // of archived files; 0 never rotates
+    uint64_t file_bytes; // 0 rotates only at start
+};
+
 struct log {
     uint8_t levels[LOG_TAGS_COUNT]; // enum log_level
     int64_t start_ns;               // on the monotonic clock: uptime counts from here
@@ -45,7 +50,8 @@ void log_destroy(struct log *log);
 // "disable". On failure, appends the reason to `error`.
 bool log_configure(struct log *log, const char *specification, struct text *error);
 // Sends plain output to a file instead of the standard output (-Xloggc).
-bool log_redirect_plain(struct log *log, const char *path, struct text *error);
+bool log_redirect_plain(struct log *log, const char *path, struct log_rotation rotation,
+                        struct text *error);
 // The text of -Xlog:help.
 void log_describe(struct text *out);
 

@@ -357,9 +357,10 @@ bool log_configure(struct log *log, const char *specification, struct text *erro
     return true;
 }
 
-bool log_redirect_plain(struct log *log, const char *path, struct text *error) {
+bool log_redirect_plain(struct log *log, const char *path, struct log_rotation rotation,
+                        struct text *error) {
     LOCK_SCOPE(&log->lock);
-    struct log_output *output = find_or_open(log, path, true, (struct log_rotation){0}, error);
+    struct log_output *output = find_or_open(log, path, true, rotation, error);
     if (output) log->plain = output;
     return output != NULL;
 }

@@ -31,11 +31,6 @@ enum {
     DEFAULT_DECORATORS = 1 << DECORATOR_UPTIME | 1 << DECORATOR_LEVEL | 1 << DECORATOR_TAGS,
 };
 
-struct log_rotation {
-    uint64_t file_count; // of archived files; 0 never rotates
-    uint64_t file_bytes; // 0 rotates only at start
-};
-
 struct log_output {
     struct log_output *next;
     char *name; // as the user wrote it

@@ -4,7 +4,8 @@
 #include "heap/state.h"
 
 struct barrier_description heap_barriers(const struct heap *heap) {
-    return (struct barrier_description){.needs_satb = heap->collector->needs_satb};
+    return (struct barrier_description){.needs_satb = heap->collector->needs_satb,
+                                        .needs_summary = heap->cards.summary_base};
 }
 
 struct ref_format heap_ref_format(const struct heap *heap) {

@@ -7,6 +7,8 @@
 //   1. if (mutator->satb_active) and the slot's old value is not null, mutator_satb_enqueue(old);
 //   2. the store;
 //   3. the byte at mutator->card_base + (slot >> CARD_SHIFT) = CARD_DIRTY.
+//   4. in a heap that needs_summary, with `card` the address in step 3, the byte at
+//      mutator->summary_base + (card >> SUMMARY_SHIFT) = 1.
 // Step 3 takes the slot's address, not the object's, and may be skipped for a null. Both barriers
 // may be skipped for the first store to a slot of an object allocated since the last safepoint.
 // Loading a weak referent applies step 1 to the value loaded.
@@ -14,11 +16,12 @@
 
 #include "heap/mutator.h"
 
-enum { CARD_SHIFT = 9, CARD_DIRTY = 0, CARD_CLEAN = 0xff };
+enum { CARD_SHIFT = 9, CARD_DIRTY = 0, CARD_CLEAN = 0xff, SUMMARY_SHIFT = 15 };
 
 // What a compiler must emit for this heap. Fixed for the heap's life.
 struct barrier_description {
     bool needs_satb; // if false, satb_active is never set and step 1 may be left out
+    bool needs_summary;
 };
 
 struct barrier_description heap_barriers(const struct heap *heap);
@@ -61,7 +64,10 @@ ALWAYS_INLINE void barrier_before_store(struct mutator *mutator, const void *slo
 }
 
 ALWAYS_INLINE void barrier_after_store(struct mutator *mutator, const void *slot) {
-    STORE_RELEASE((uint8_t *)(mutator->card_base + ((uintptr_t)slot >> CARD_SHIFT)), CARD_DIRTY);
+    uintptr_t card = mutator->card_base + ((uintptr_t)slot >> CARD_SHIFT);
+    STORE_RELEASE((uint8_t *)card, CARD_DIRTY);
+    if (mutator->summary_base)
+        STORE_RELAXED((uint8_t *)(mutator->summary_base + (card >> SUMMARY_SHIFT)), 1);
 }
 
 // Accessors. Every load acquires and every store releases, which costs nothing on x86-64.

@@ -18,6 +18,8 @@ void gc_log_start_up(struct heap *heap) {
              !heap->format.narrow ? "Disabled"
              : heap->format.shift ? "Enabled (Zero based)"
                                   : "Enabled (32-bit)");
+    if (flags->UseG1GC)
+        LOG_INFO(log, GC_INIT, "Heap Region Size: %zuM", flags->G1HeapRegionSize / MB);
     LOG_INFO(log, GC_INIT, "Heap Min Capacity: %zuM", flags->MinHeapSize / MB);
     LOG_INFO(log, GC_INIT, "Heap Initial Capacity: %zuM", flags->InitialHeapSize / MB);
     LOG_INFO(log, GC_INIT, "Heap Max Capacity: %zuM", flags->MaxHeapSize / MB);

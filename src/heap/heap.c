@@ -7,6 +7,9 @@
 // A helper takes some tens of microseconds to wake.
 static const int64_t SOLO_NS = 150 * 1000;
 
+// Up to here, reading all of the card table costs less than a second store in every barrier.
+static const size_t UNSUMMARIZED_BYTES = 2 * GB;
+
 // The highest place below `ceiling` that is free, which leaves low addresses to the executable.
 static char *reserve_below(uintptr_t ceiling, size_t bytes, size_t alignment) {
     const uintptr_t floor = 256 * MB, step = 256 * MB;
@@ -37,8 +40,11 @@ char *heap_reserve(struct heap *heap, size_t bytes, size_t alignment) {
     if (heap->base) heap->end = heap->base + bytes;
     struct range range = {heap->base, heap->end};
     if (heap->base && os_commit(heap->base, bytes) && cards_init(&heap->cards, range) &&
-        livemap_init(&heap->livemap, range) && shape_table_init(heap))
+        livemap_init(&heap->livemap, range) && shape_table_init(heap)) {
+        if (heap->flags->MaxHeapSize > UNSUMMARIZED_BYTES)
+            heap->cards.summary_base = summary_create(&heap->cards);
         return NULL;
+    }
     return xformat("Could not reserve enough space for %zuKB object heap",
                    heap->flags->MaxHeapSize / KB);
 }

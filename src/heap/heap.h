@@ -55,6 +55,8 @@ enum gc_cause {
     GC_CAUSE_ERGONOMICS,
     GC_CAUSE_STRESS,
     GC_CAUSE_CONCURRENT_CYCLE,
+    GC_CAUSE_CRITICAL_SECTION, // an allocation failure that had to wait for one
+    GC_CAUSE_FINAL_REMARK,
     GC_CAUSE_EVACUATION,
     GC_CAUSE_HUMONGOUS_ALLOCATION,
 };

@@ -29,6 +29,7 @@ void mutator_init(struct heap *heap, struct mutator *mutator, enum mutator_state
 void mutator_attach(struct heap *heap, struct mutator *mutator) {
     LOCK_SCOPE(&heap->world.lock);
     mutator_init(heap, mutator, MUTATOR_RUNNING);
+    if (heap->cards.summary_base) mutator->summary_base = summary_create(&heap->cards);
     mutator->next = heap->world.background.next;
     heap->world.background.next = mutator;
 }
@@ -38,6 +39,9 @@ void mutator_detach(struct mutator *mutator) {
     mutator_retire_tlab(mutator);
     mutator->heap->detached_allocated_bytes += mutator->claimed_bytes;
     satb_flush(mutator);
+    const struct card_table *cards = &mutator->heap->cards;
+    summary_move(cards, cards->summary_base, mutator->summary_base);
+    summary_destroy(cards, mutator->summary_base);
     struct mutator *previous = &mutator->heap->world.background;
     while (previous->next != mutator) previous = previous->next;
     previous->next = mutator->next;

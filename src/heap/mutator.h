@@ -29,8 +29,9 @@ struct mutator {
     char *tlab_end;
     // The card of address a is at card_base + (a >> CARD_SHIFT). Changes only at a safepoint.
     uintptr_t card_base;
-    uint32_t poll;  // nonzero: call mutator_poll_slow
-    uint32_t state; // written by this thread only
+    uintptr_t summary_base; // see access.h
+    uint32_t poll;          // nonzero: call mutator_poll_slow
+    uint32_t state;         // written by this thread only
     bool satb_active;
     struct ref_format format;
 

@@ -19,6 +19,8 @@ const char *gc_cause_name(enum gc_cause cause) {
         [GC_CAUSE_ERGONOMICS] = "Ergonomics",
         [GC_CAUSE_STRESS] = "Stress",
         [GC_CAUSE_CONCURRENT_CYCLE] = "Concurrent Cycle",
+        [GC_CAUSE_CRITICAL_SECTION] = "GCLocker Initiated GC",
+        [GC_CAUSE_FINAL_REMARK] = "CMS Final Remark",
         [GC_CAUSE_EVACUATION] = "G1 Evacuation Pause",
         [GC_CAUSE_HUMONGOUS_ALLOCATION] = "G1 Humongous Allocation",
     };
@@ -52,7 +54,8 @@ enum stop_outcome pause_collect(struct mutator *self, struct gc_request *request
     enum stop_outcome outcome = world_stop_for_moving(self, collections);
     if (outcome == STOP_IMPOSSIBLE && request->bytes)
         request->allocation = heap->collector->allocate_anywhere(heap->collector, request->bytes);
-    if (outcome != STOP_MADE) return outcome;
+    if (outcome != STOP_MADE && outcome != STOP_MADE_LATE) return outcome;
+    if (outcome == STOP_MADE_LATE && request->bytes) request->cause = GC_CAUSE_CRITICAL_SECTION;
 
     FOR_EACH_MUTATOR (mutator, heap) mutator_retire_tlab(mutator);
     prefault_clear(&heap->prefaults);

@@ -132,7 +132,7 @@ void root_release(struct object **slot) {
 static void note_store(struct object **slot, struct object *previous, struct object *stored) {
     struct root_chunk *chunk = chunk_of(slot);
     struct heap *heap = chunk->set->heap;
-    if (chunk->set->kind == ROOTS_OWNED) satb_keep_alive(&heap->satb, previous);
+    if (chunk->set->kind == ROOTS_OWNED) satb_keep_alive(heap, previous);
     if (stored && !LOAD_RELAXED(&chunk->young)) {
         LOCK_SCOPE(&heap->roots.lock);
         add_young_chunk(&heap->roots, chunk);
@@ -151,7 +151,7 @@ struct object *root_compare_exchange(struct object **slot, struct object *expect
 
 struct object *root_load_weak(struct object **slot) {
     struct object *object = LOAD_ACQUIRE(slot);
-    satb_keep_alive(&root_set_of(slot)->heap->satb, object);
+    satb_keep_alive(root_set_of(slot)->heap, object);
     return object;
 }
 

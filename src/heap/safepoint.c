@@ -102,7 +102,8 @@ void mutator_handshake(struct mutator *self, struct mutator *target,
     if (!already_held) release(target);
 }
 
-// Critical sections. A collection that finds one open resumes the world and tries again shortly.
+// Critical sections. A collection that finds one open looks again shortly, and lets no new one
+// open.
 
 static void nap(struct mutator *self) {
     enum { NAP_NS = 200 * 1000 };
@@ -115,16 +116,27 @@ static void nap(struct mutator *self) {
 void mutator_enter_critical(struct mutator *mutator) {
     while (!mutator->critical_depth && LOAD_RELAXED(&mutator->heap->world.waiting_collections))
         nap(mutator);
-    mutator->critical_depth++;
+    STORE_RELAXED(&mutator->critical_depth, mutator->critical_depth + 1);
 }
 
 void mutator_leave_critical(struct mutator *mutator) {
-    mutator->critical_depth--;
+    STORE_RELAXED(&mutator->critical_depth, mutator->critical_depth - 1);
 }
 
 static bool any_critical_section(struct heap *heap) {
     FOR_EACH_MUTATOR (mutator, heap)
-        if (mutator->critical_depth) return true;
+        if (LOAD_RELAXED(&mutator->critical_depth)) return true;
+    return false;
+}
+
+// Holding the mutator list. A section that opens unseen by the first look is found by the second.
+static bool try_stop_for_moving(struct mutator *self) {
+    struct heap *heap = self->heap;
+    if (any_critical_section(heap)) return false;
+    heap->pause.event_start_ns = os_monotonic_ns();
+    heap_stop_world(self);
+    if (!any_critical_section(heap)) return true;
+    heap_resume_world(self);
     return false;
 }
 
@@ -132,27 +144,24 @@ enum stop_outcome world_stop_for_moving(struct mutator *self, const uint64_t *co
     struct heap *heap = self->heap;
     struct world *world = &heap->world;
     if (self->critical_depth) return STOP_IMPOSSIBLE;
-    enum stop_outcome outcome;
-    bool waiting = false;
-    for (;;) {
+    enum stop_outcome outcome = STOP_IMPOSSIBLE;
+    int64_t waiting_since_ns = 0;
+    for (;; nap(self)) {
         heap_lock_mutators(self);
         bool nested = world->lock_depth > 1;
-        if (collections && *collections != heap->collections) {
-            heap_unlock_mutators(self);
+        if (collections && *collections != heap->collections)
             outcome = STOP_UNNECESSARY;
-            break;
-        }
-        heap->pause.event_start_ns = os_monotonic_ns();
-        heap_stop_world(self);
+        else if (try_stop_for_moving(self))
+            outcome = waiting_since_ns ? STOP_MADE_LATE : STOP_MADE;
         heap_unlock_mutators(self);
-        outcome = any_critical_section(heap) ? STOP_IMPOSSIBLE : STOP_MADE;
-        if (outcome == STOP_MADE) break;
-        if (!waiting) __atomic_fetch_add(&world->waiting_collections, 1, __ATOMIC_RELAXED);
-        waiting = true;
-        heap_resume_world(self);
-        if (nested) break;
-        nap(self);
+        if (outcome != STOP_IMPOSSIBLE || nested) break;
+        if (waiting_since_ns) continue;
+        waiting_since_ns = os_monotonic_ns();
+        __atomic_fetch_add(&world->waiting_collections, 1, __ATOMIC_RELAXED);
     }
-    if (waiting) __atomic_fetch_sub(&world->waiting_collections, 1, __ATOMIC_RELAXED);
+    if (!waiting_since_ns) return outcome;
+    __atomic_fetch_sub(&world->waiting_collections, 1, __ATOMIC_RELAXED);
+    LOG_INFO(heap->log, GC_ALLOC, "A thread waited %.3fms for JNI critical sections to end",
+             (double)(os_monotonic_ns() - waiting_since_ns) / NS_PER_MS);
     return outcome;
 }

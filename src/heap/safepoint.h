@@ -5,6 +5,7 @@
 
 enum stop_outcome {
     STOP_MADE,
+    STOP_MADE_LATE,   // after waiting for critical sections
     STOP_UNNECESSARY, // another thread collected first
     STOP_IMPOSSIBLE,  // a critical section is open, and cannot end while `self` waits
 };

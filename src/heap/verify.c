@@ -91,6 +91,7 @@ static char *walk_reachable(struct heap *heap, void (*visit)(struct object *, vo
                         .heap = heap,
                         .starts = (uint64_t *)bitmaps,
                         .covered = (uint64_t *)(bitmaps + bitmap_bytes)};
+    summary_gather(heap);
     roots_visit_strong(heap, &walk.visitor);
     roots_visit_weak(heap, &walk.visitor);
     while (walk.unscanned.count && !walk.fault) {

@@ -155,12 +155,19 @@ static bool set_gc_log_path(struct option_parser *parser, const char *path) {
 // The file gets JDK 8's format if its flags ask for that, and else the unified one.
 static bool open_gc_log(struct option_parser *parser) {
     struct flags *flags = parser->flags;
+    struct log_rotation rotation = {0};
+    if (flags->UseGCLogFileRotation)
+        rotation = (struct log_rotation){flags->NumberOfGCLogFiles, flags->GCLogFileSize};
     if (flags->PrintGC || flags->PrintGCDetails) {
         if (FLAG_IS_DEFAULT(flags, PrintGCTimeStamps))
             FLAG_SET_ERGONOMIC(flags, PrintGCTimeStamps, true);
-        return log_redirect_plain(parser->log, parser->gc_log_path, &parser->error);
+        return log_redirect_plain(parser->log, parser->gc_log_path, rotation, &parser->error);
     }
-    AUTO_FREE char *specification = xformat("gc:file=\"%s\"", parser->gc_log_path);
+    AUTO_FREE char *specification =
+        flags->UseGCLogFileRotation
+            ? xformat("gc:file=\"%s\"::filecount=%lu,filesize=%lu", parser->gc_log_path,
+                      rotation.file_count, rotation.file_bytes)
+            : xformat("gc:file=\"%s\"", parser->gc_log_path);
     return log_configure(parser->log, specification, &parser->error);
 }
 

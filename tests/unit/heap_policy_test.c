@@ -192,6 +192,29 @@ TEST(region_sizes_are_powers_of_two) {
     }
 }
 
+TEST(g1_expects_dirty_cards_to_grow_with_eden) {
+    struct pause_model model = {0};
+    pause_model_record(&model, (struct pause_sample){.pause_ns = 10 * NS_PER_MS,
+                                                     .young_bytes = 100 * MB,
+                                                     .dirtied_cards = 100000});
+    assert_in_range(predict_young_ns(&model, 200 * MB), 20 * NS_PER_MS - 1, 20 * NS_PER_MS + 1);
+}
+
+TEST(parallel_gives_old_more_room_while_full_collections_cost_too_much) {
+    struct adaptive_history history = {.major_cost = {.mean = 0.005}};
+    assert_int_equal(adaptive_old_bytes(&flags, &history, 60 * MB, 100 * MB), 0);
+    history.major_cost.mean = 0.3;
+    assert_int_equal(adaptive_old_bytes(&flags, &history, 60 * MB, 100 * MB), 140 * MB);
+}
+
+TEST(fractions_of_memory_stand_for_percentages) {
+    GIVE(MaxRAMFraction, 2);
+    GIVE(InitialRAMFraction, 16);
+    assert_null(choose_heap_sizes(&flags, SERVER));
+    assert_int_equal(flags.MaxHeapSize, 8 * GB);
+    assert_int_equal(flags.InitialHeapSize, GB);
+}
+
 TEST(g1_sizes_eden_to_the_goals_and_the_room) {
     GIVE(G1HeapRegionSize, MB);
     GIVE(MaxGCPauseMillis, 20);
@@ -201,7 +224,7 @@ TEST(g1_sizes_eden_to_the_goals_and_the_room) {
 
     // A tenth survives, a region costs 1/8 ms, and the program fills one every millisecond.
     pause_model_record(
-        &model, (struct pause_sample){10 * NS_PER_MS, 90 * NS_PER_MS, 80 * MB, 8 * MB, 0, 0});
+        &model, (struct pause_sample){10 * NS_PER_MS, 90 * NS_PER_MS, 80 * MB, 8 * MB, 0, 0, 0});
     assert_in_range(decide_eden(&flags, &model, supply, 0).regions, 159, 160);
     assert_in_range(decide_eden(&flags, &model, supply, 10 * NS_PER_MS).regions, 79, 80);
     GIVE(GCPauseIntervalMillis, 320);
@@ -232,6 +255,9 @@ int main(void) {
         POLICY_TEST(cms_starts_early_unless_told_not_to),
         POLICY_TEST(g1_learns_when_to_start_marking),
         POLICY_TEST(region_sizes_are_powers_of_two),
+        POLICY_TEST(g1_expects_dirty_cards_to_grow_with_eden),
+        POLICY_TEST(parallel_gives_old_more_room_while_full_collections_cost_too_much),
+        POLICY_TEST(fractions_of_memory_stand_for_percentages),
         POLICY_TEST(g1_sizes_eden_to_the_goals_and_the_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,8 @@
 // stay equal to its model, and a reference may be cleared only if the model does not reach its
 // referent.
 //
+// They also race on one shared array, whose objects can be checked without a model.
+//
 // Arguments: [first seed [seeds [text that a configuration's options must contain]]].
 #include <stdio.h>
 
@@ -15,6 +17,8 @@ enum {
     THREADS = 3,
     STEPS = 12000,
     EXTRA_SEEDS = 40,
+    SHARED_SLOTS = 4,
+    SHARED_DEPTH = 6,
     STEPS_PER_COMPARISON = 1000,
     SCRATCH_ROOT = MOCK_ROOTS - 1, // not part of the model
     SET_ROOTS = 80,                // more than one chunk of a root set
@@ -352,6 +356,30 @@ static void unlink_pending_references(struct player *player) {
     }
 }
 
+// In a shared chain, each node's stamp is one more than the next one's, down to 1.
+static uint64_t check_shared_chain(struct player *player, struct object *node) {
+    if (!node) return 0;
+    EXPECT(object_type(node) == player->mock->types[MOCK_NODE]);
+    EXPECT(*mock_stamp(node) ==
+           1 + check_shared_chain(player, mock_get(&player->thread, node, MOCK_FIRST)));
+    return *mock_stamp(node);
+}
+
+static void race_on_shared_array(struct player *player) {
+    struct mutator *mutator = &player->thread.mutator;
+    struct object *node = mock_new(&player->thread, MOCK_NODE, 0);
+    if (!node) return;
+    struct object *array = player->mock->main.roots[0];
+    void *slot = array_slot(mutator, array, (int32_t)below(player, SHARED_SLOTS));
+    void *other = array_slot(mutator, array, (int32_t)below(player, SHARED_SLOTS));
+    struct object *head = ref_load(mutator, slot);
+    uint64_t depth = check_shared_chain(player, head) % SHARED_DEPTH;
+    *mock_stamp(node) = depth + 1;
+    mock_set(&player->thread, node, MOCK_FIRST, depth ? head : NULL);
+    ref_compare_exchange(mutator, slot, head, node);
+    ref_store(mutator, slot, ref_exchange(mutator, other, ref_exchange(mutator, slot, NULL)));
+}
+
 static void take_step(struct player *player) {
     struct mutator *mutator = &player->thread.mutator;
     uint32_t choice = below(player, 10000);
@@ -359,6 +387,7 @@ static void take_step(struct player *player) {
     if (choice < 6500) return link_from_somewhere(player, pick(player));
     if (choice < 8300) return relocate(player);
     if (choice < 8320) return set_root(player, below(player, MODEL_ROOTS), pick(player));
+    if (choice < 8750) return race_on_shared_array(player);
     if (choice < 9050) return copy_elements(player);
     if (choice < 9100) return revive(player);
     if (choice < 9300) return make_weak_root(player);
@@ -410,6 +439,7 @@ static const char *wanted_options = "";
 static void play_game(const char *options, unsigned seed, const char *const *events, bool *seen) {
     (void)snprintf(running, sizeof running, "seed %u and %s", seed, options);
     struct mock_heap *mock = mock_open("%s log:gc*", options);
+    mock->main.roots[0] = mock_new(&mock->main, MOCK_ARRAY, SHARED_SLOTS);
     struct player players[THREADS];
     pthread_t threads[THREADS];
     mutator_enter_safe_region(&mock->main.mutator);
@@ -434,7 +464,8 @@ static void play_collector(const char *collector, const char *const *events) {
         "InitialHeapSize=2m MaxHeapSize=16m ParallelGCThreads=1 UseCompressedOops=false "
         "MaxTenuringThreshold=1 PretenureSizeThreshold=20k VerifyAfterGC=true",
         "MaxHeapSize=5g InitialHeapSize=12m NewSize=2m MaxNewSize=2m ParallelGCThreads=16 "
-        "GCStressInterval=300 SoftRefLRUPolicyMSPerMB=0 MaxTenuringThreshold=16",
+        "CMSScavengeBeforeRemark=true GCStressInterval=300 SoftRefLRUPolicyMSPerMB=0 "
+        "MaxTenuringThreshold=16",
         "InitialHeapSize=4m MaxHeapSize=4m NewSize=3m ParallelGCThreads=3 GCStressInterval=2000 "
         "MaxTenuringThreshold=0 UseAdaptiveSizePolicy=false VerifyAfterGC=true",
     };

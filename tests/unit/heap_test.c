@@ -129,6 +129,42 @@ TEST(soft_references_go_before_an_allocation_fails) {
     assert_non_null(mock_new(thread, MOCK_BYTES, 4 * MB));
 }
 
+TEST(a_heap_that_starts_small_fills_to_its_maximum) {
+    open_heap("MinHeapSize=4m InitialHeapSize=4m MaxHeapSize=32m UseGCOverheadLimit=false "
+              "VerifyAfterGC=false");
+    size_t bytes = 0;
+    for (struct object *link; (link = mock_new(thread, MOCK_ARRAY, 1000)); bytes += 4016) {
+        ref_store(mutator, array_slot(mutator, link, 0), roots[0]);
+        roots[0] = link;
+    }
+    assert_in_range(bytes, 29 * MB, 32 * MB);
+}
+
+TEST(concurrent_collectors_grow_without_compacting) {
+    open_heap("MaxHeapSize=512m NewSize=2m MaxNewSize=2m");
+    for (int i = 0; i < 6; i++) roots[i] = mock_new(thread, MOCK_BYTES, 10 * MB);
+    bool concurrent = mock->flags.UseConcMarkSweepGC || mock->flags.UseG1GC;
+    assert_int_equal(heap_statistics(mock->heap).full.count == 0, concurrent);
+}
+
+TEST(a_large_heap_finds_dirty_cards_through_its_summary) {
+    open_heap("MaxHeapSize=3g MaxTenuringThreshold=3 UseAdaptiveSizePolicy=false");
+    assert_true(heap_barriers(mock->heap).needs_summary);
+    roots[0] = new_node(1);
+    collect_all();
+    mock_set(thread, roots[0], MOCK_FIRST, new_node(2));
+    for (int i = 0; i < 5; i++) collect_young();
+    assert_int_equal(*mock_stamp(mock_get(thread, roots[0], MOCK_FIRST)), 2);
+
+    uintptr_t summary_base = mutator->summary_base;
+    struct object *young = new_node(3);
+    mutator->summary_base = 0;
+    mock_set(thread, roots[0], MOCK_FIRST, young);
+    mutator->summary_base = summary_base;
+    AUTO_FREE char *fault = heap_verify(mutator);
+    assert_contains(fault, "the card that refers to it is clean");
+}
+
 TEST(reused_memory_is_zeroed) {
     open_heap("");
     for (int i = 0; i < 120; i++) {
@@ -328,6 +364,9 @@ int main(void) {
         HEAP_TEST(an_object_is_promoted_after_reaching_the_threshold),
         HEAP_TEST(references_fire_strongest_first),
         HEAP_TEST(soft_references_go_before_an_allocation_fails),
+        HEAP_TEST(a_heap_that_starts_small_fills_to_its_maximum),
+        HEAP_TEST(concurrent_collectors_grow_without_compacting),
+        HEAP_TEST(a_large_heap_finds_dirty_cards_through_its_summary),
         HEAP_TEST(reused_memory_is_zeroed),
         HEAP_TEST(an_owned_set_lives_as_long_as_an_instance_of_its_type),
         HEAP_TEST(released_slots_are_reused),

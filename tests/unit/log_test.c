@@ -94,7 +94,7 @@ TEST(files_rotate) {
 TEST(plain_output_goes_to_a_named_file) {
     CAPTURED_LOG(log);
     AUTO_TEXT error = {0};
-    assert_true(log_redirect_plain(log, "gc-%p.log", &error));
+    assert_true(log_redirect_plain(log, "gc-%p.log", (struct log_rotation){0}, &error));
     log_print(log, "[GC ");
     LOG_WARNING(log, GC, "elsewhere");
     log_print(log, "]\n");

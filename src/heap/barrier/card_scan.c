@@ -85,9 +85,9 @@ ALWAYS_INLINE void scan_objects(struct heap *heap, struct scanner *scanner, char
     }
 }
 
-ALWAYS_INLINE void scan_cards(const struct card_scan *scan, struct range memory,
-                              struct range marked_only, struct worker *worker, bool narrow,
-                              bool concurrent) {
+ALWAYS_INLINE size_t scan_cards(const struct card_scan *scan, struct range memory,
+                                struct range marked_only, struct worker *worker, bool narrow,
+                                bool concurrent) {
     struct heap *heap = scan->heap;
     struct scanner scanner = {ref_format_of_width(heap->format, narrow), concurrent, scan->targets,
                               worker};
@@ -115,14 +115,14 @@ ALWAYS_INLINE void scan_cards(const struct card_scan *scan, struct range memory,
         part.end = MIN(part.end, memory.end);
         scan_objects(heap, &scanner, card, part, marked_only);
     }
+    return count;
 }
 
-void card_scan(const struct card_scan *scan, struct range memory, struct range marked_only,
-               struct worker *worker) {
+size_t card_scan(const struct card_scan *scan, struct range memory, struct range marked_only,
+                 struct worker *worker) {
     ASSERT(range_bytes(memory) <= CARD_SCAN_BYTES, "too many cards for one scan");
     bool narrow = scan->heap->format.narrow;
     if (narrow && !scan->concurrent)
-        scan_cards(scan, memory, marked_only, worker, true, false);
-    else
-        scan_cards(scan, memory, marked_only, worker, narrow, scan->concurrent);
+        return scan_cards(scan, memory, marked_only, worker, true, false);
+    return scan_cards(scan, memory, marked_only, worker, narrow, scan->concurrent);
 }

@@ -19,6 +19,6 @@ struct card_scan {
 };
 
 // Pushes the slots as runs of work. `memory` starts on a card. In `marked_only`, objects that the
-// livemap does not have are never read.
-void card_scan(const struct card_scan *scan, struct range memory, struct range marked_only,
-               struct worker *worker);
+// livemap does not have are never read. Returns the number of dirty cards.
+size_t card_scan(const struct card_scan *scan, struct range memory, struct range marked_only,
+                 struct worker *worker);

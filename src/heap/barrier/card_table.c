@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/os.h"
+#include "heap/state.h"
 
 bool cards_init(struct card_table *cards, struct range heap) {
     size_t count = align_up(range_bytes(heap) >> CARD_SHIFT, OS_PAGE_BYTES);
@@ -14,7 +14,39 @@ bool cards_init(struct card_table *cards, struct range heap) {
     return cards->mapping;
 }
 
+// The cards need not start on an entry's boundary.
+static size_t summary_bytes(const struct card_table *cards) {
+    return (cards->mapping_bytes / (sizeof(uint8_t) + sizeof(uint32_t)) >> SUMMARY_SHIFT) + 2;
+}
+
+static uint8_t *summary_start(const struct card_table *cards, uintptr_t summary) {
+    return (uint8_t *)(summary + ((uintptr_t)cards->mapping >> SUMMARY_SHIFT));
+}
+
+uintptr_t summary_create(const struct card_table *cards) {
+    return (uintptr_t)xcalloc(summary_bytes(cards), 1) - (uintptr_t)summary_start(cards, 0);
+}
+
+void summary_destroy(const struct card_table *cards, uintptr_t summary) {
+    if (summary) free(summary_start(cards, summary));
+}
+
+void summary_move(const struct card_table *cards, uintptr_t to, uintptr_t from) {
+    if (!from) return;
+    uint8_t *source = summary_start(cards, from), *target = summary_start(cards, to);
+    uint8_t *end = source + summary_bytes(cards);
+    for (uint8_t *at = source; (at = memchr(at, 1, (size_t)(end - at))); *at++ = 0)
+        STORE_RELAXED(&target[at - source], 1);
+}
+
+void summary_gather(struct heap *heap) {
+    if (!heap->cards.summary_base) return;
+    FOR_EACH_MUTATOR (mutator, heap)
+        summary_move(&heap->cards, heap->cards.summary_base, mutator->summary_base);
+}
+
 void cards_destroy(struct card_table *cards) {
+    summary_destroy(cards, cards->summary_base);
     if (cards->mapping) os_release(cards->mapping, cards->mapping_bytes);
 }
 
@@ -26,6 +58,10 @@ void cards_set(const struct card_table *cards, struct range range, uint8_t value
     STORE_RELAXED(first, value);
     STORE_RELAXED(last, value);
     if (last > first) memset(first + 1, value, (size_t)(last - first - 1));
+    if (value != CARD_DIRTY || !cards->summary_base) return;
+    for (uint8_t *entry = summary_entry(cards, cards->summary_base, range.start);
+         entry <= summary_entry(cards, cards->summary_base, range.end - 1); entry++)
+        STORE_RELAXED(entry, 1);
 }
 
 bool cards_know_object(const struct card_table *cards, struct range extent) {

@@ -23,8 +23,9 @@ void mutator_satb_enqueue(struct mutator *mutator, struct object *object) {
     buffer->count = 0;
 }
 
-void satb_keep_alive(struct satb *satb, struct object *object) {
-    if (UNLIKELY(satb->active) && object) hand_in(satb, &object, 1);
+void satb_keep_alive(struct heap *heap, struct object *object) {
+    if (UNLIKELY(heap->satb.active) && object && !livemap_is_marked(&heap->livemap, object))
+        hand_in(&heap->satb, &object, 1);
 }
 
 void satb_flush(struct mutator *mutator) {

@@ -19,7 +19,7 @@ struct satb {
 void satb_set_active(struct heap *heap, bool active);
 
 // The barrier, for code that has no mutator at hand.
-void satb_keep_alive(struct satb *satb, struct object *object);
+void satb_keep_alive(struct heap *heap, struct object *object);
 
 // Hands in a mutator's partly filled buffer. Called by that mutator, or in a pause.
 void satb_flush(struct mutator *mutator);

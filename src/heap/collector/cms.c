@@ -234,7 +234,9 @@ const char *cms_abandon(struct cms *cms, const struct gc_event *full) {
     STORE_RELAXED(&cms->unswept_free_bytes, 0);
     if (cms->phase == IDLE) return "";
 
-    bool failed = full->report.cause == GC_CAUSE_ALLOCATION_FAILURE;
+    enum gc_cause cause = full->report.cause;
+    bool failed = cause == GC_CAUSE_ALLOCATION_FAILURE || cause == GC_CAUSE_CRITICAL_SECTION ||
+                  cause == GC_CAUSE_FINAL_REMARK;
     LOG_INFO(cms->heap->log, GC, "GC(%u) Concurrent Mode %s", cms->id,
              failed ? "Failure" : "Interrupted");
     if (is_marking(cms)) concurrent_mark_abandon(&cms->concurrent);
@@ -299,6 +301,7 @@ static void remark(struct cms *cms) {
 static void pause_for_remark(struct cms *cms) {
     struct mutator *self = &cms->heap->world.background;
     unsigned id = cms->id;
+    if (cms->heap->flags->CMSScavengeBeforeRemark) heap_collect_young(self, GC_CAUSE_FINAL_REMARK);
     pause_begin(self);
     if (is_marking(cms) && cms->id == id) remark(cms);
     pause_end(self);

@@ -342,7 +342,7 @@ bool g1_cycle_step(struct collector *collector) {
         if (!mark_some(g1)) begin_phase(g1, G1_ESTIMATING, NULL);
         break;
     case G1_ESTIMATING:
-        if (mark_some(g1) || estimate_some(g1)) break;
+        if (estimate_some(g1) || mark_some(g1)) break;
         g1_print_phase(g1, "mark", end_phase(g1));
         pause_for(g1, remark);
         break;

@@ -156,6 +156,8 @@ static void decide_fates(struct g1_evacuation *pause, bool mixed) {
 
     struct range *targets = &pause->evacuation.card_scan.targets;
     bool in_primitive_array = false;
+    const struct card_table *cards = &g1->heap->cards;
+    summary_gather(g1->heap);
     FOR_EACH_REGION (region, &g1->regions) {
         enum fate fate = *fate_of(pause, region);
         if (fate != FATE_IGNORED) {
@@ -164,7 +166,9 @@ static void decide_fates(struct g1_evacuation *pause, bool mixed) {
         }
         if (region->kind != REGION_CONTINUATION)
             in_primitive_array = g1_holds_primitive_array(g1, region);
-        if (region_is_old(region) && fate != FATE_EVACUATE_OLD && !in_primitive_array)
+        if (region_is_old(region) && fate != FATE_EVACUATE_OLD && !in_primitive_array &&
+            summary_notes(cards, cards->summary_base,
+                          (struct range){region->space.base, region->space.limit}))
             VECTOR_PUSH(&pause->carded, (struct carded_range){space_used(&region->space),
                                                               g1_cycle_marked_only(g1, region)});
     }
@@ -209,14 +213,17 @@ static void learn(struct g1_evacuation *pause, const struct gc_event *event) {
     const struct evacuation *evacuation = &pause->evacuation;
     int64_t now_ns = os_monotonic_ns(), interval_ns = now_ns - g1->last_pause_end_ns;
     size_t copied_bytes = evacuation->survived_bytes + evacuation->promoted_bytes;
-    pause_model_record(&g1->model, (struct pause_sample){
-                                       .pause_ns = now_ns - event->report.start_ns,
-                                       .interval_ns = interval_ns,
-                                       .young_bytes = pause->young_bytes,
-                                       .young_copied_bytes =
-                                           evacuation->failed ? pause->young_bytes : copied_bytes,
-                                       .old_copied_bytes = evacuation->old_copied_bytes,
-                                       .remembered_cards = pause->remembered_cards});
+    pause_model_record(
+        &g1->model,
+        (struct pause_sample){
+            .pause_ns = now_ns - event->report.start_ns,
+            .interval_ns = interval_ns,
+            .young_bytes = pause->young_bytes,
+            .young_copied_bytes = evacuation->failed ? pause->young_bytes : copied_bytes,
+            .old_copied_bytes = evacuation->old_copied_bytes,
+            .remembered_cards = MIN(pause->remembered_cards, evacuation->scanned_cards),
+            .dirtied_cards = evacuation->scanned_cards -
+                             MIN(pause->remembered_cards, evacuation->scanned_cards)});
     size_t humongous_bytes = g1->old_used_bytes - g1->old_bytes_after_pause;
     g1->last_promoted_bytes = evacuation->promoted_bytes;
     cycle_record_growth(&g1->history, evacuation->promoted_bytes + humongous_bytes, interval_ns);

@@ -59,6 +59,14 @@ static void resize_after_full(struct generational *self) {
     struct resize_decision decision =
         decide_resize(flags, self->sizes.old, self->sizes.alignment, space_used_bytes(&self->old),
                       space_committed_bytes(&self->old), self->shrink_percent);
+    if (is_adaptive(flags)) {
+        size_t bytes = adaptive_old_bytes(flags, &self->adaptive, space_used_bytes(&self->old),
+                                          space_committed_bytes(&self->old));
+        bytes = MIN(align_up(bytes, self->sizes.alignment), self->sizes.old.max_bytes);
+        if (bytes > decision.committed_bytes)
+            decision = (struct resize_decision){
+                bytes, 0, "full collections take more time than GCTimeRatio allows"};
+    }
     explain_resize(self->heap, "Old", space_committed_bytes(&self->old), decision.committed_bytes,
                    decision.reason);
     self->shrink_percent = decision.next_shrink_percent;
@@ -126,7 +134,8 @@ static struct allocation allocate(struct collector *collector, size_t bytes, siz
     struct generational *self = generational_of(collector);
     if (!belongs_in_eden(self, bytes)) {
         if (self->cms && cms_reason_to_start(self->cms, false)) return (struct allocation){0};
-        return allocate_old(self, bytes, false);
+        // CMS would rather grow, and then run a cycle, than compact.
+        return allocate_old(self, bytes, self->cms);
     }
     struct allocation allocation = allocate_eden(self, bytes, desired_bytes);
     if (allocation.range.start || !self->young_is_stuck) return allocation;
@@ -346,12 +355,11 @@ static void collect_full(struct generational *self, struct gc_request *request, 
     if (young && young->outcome <= YOUNG_REFUSED)
         promotion_record(&self->promoted_bytes, young_overflow_bytes(self));
     compact_generations(self, &event);
+    bool counts = heap->flags->UseParallelGC && request->bytes;
+    if (counts) record_pause(self, &event);
     resize_after_full(self);
     self->last_promoted_bytes = 0;
-    if (heap->flags->UseParallelGC && request->bytes) {
-        record_pause(self, &event);
-        check_overhead(self, request);
-    }
+    if (counts) check_overhead(self, request);
     event_end(heap, &event);
     generational_print_pause(self, young, &event, remark);
 }
@@ -385,10 +393,27 @@ static bool collect_young(struct generational *self, struct gc_request *request,
         return true;
     }
     generational_print_pause(self, &young, NULL, "");
-    if (!self->cms) return false;
+    if (!self->cms || request->cause == GC_CAUSE_FINAL_REMARK) return false;
     reason = cms_reason_to_start(self->cms, old_grew(&young.event));
     if (start_cycle || reason) cms_start(self->cms, reason ? reason : "it was asked for");
     return false;
+}
+
+// When the heap is full, Eden takes all that the young generation may have. False if it had it.
+static bool stretch_eden(struct generational *self) {
+    size_t alignment = self->sizes.alignment,
+           survivor_bytes = space_committed_bytes(&self->survivors[0]);
+    if (is_adaptive(self->heap->flags)) {
+        size_t used_bytes =
+            MAX(space_used_bytes(&self->survivors[0]), space_used_bytes(&self->survivors[1]));
+        survivor_bytes = align_up(MAX(used_bytes, 1), alignment);
+    }
+    size_t before = space_committed_bytes(&self->eden);
+    size_t after =
+        MIN(self->sizes.young.max_bytes - 2 * survivor_bytes, space_reserved_bytes(&self->eden));
+    if (after <= before) return false;
+    resize_young(self, after, survivor_bytes);
+    return true;
 }
 
 static bool satisfy(struct generational *self, struct gc_request *request) {
@@ -422,9 +447,10 @@ static void collect(struct collector *collector, struct gc_request *request) {
         collect_full(self, request, cause, NULL, false);
         if (satisfy(self, request)) return;
     }
+    if (stretch_eden(self) && satisfy(self, request)) return;
     explain_full(self->heap, LAST_RESORT);
     collect_full(self, request, cause, NULL, true);
-    satisfy(self, request);
+    if (!satisfy(self, request) && stretch_eden(self)) satisfy(self, request);
 }
 
 static bool background_step(struct collector *collector) {

@@ -69,6 +69,14 @@ struct adaptive_decision decide_young_shape(const struct flags *flags,
     return decision;
 }
 
+// Twice the free space means about half as many full collections.
+size_t adaptive_old_bytes(const struct flags *flags, const struct adaptive_history *history,
+                          size_t used_bytes, size_t committed_bytes) {
+    double excess = history->major_cost.mean * (1 + (double)flags->GCTimeRatio);
+    if (excess <= 1) return 0;
+    return used_bytes + (size_t)((double)(committed_bytes - used_bytes) * fmin(excess, 2));
+}
+
 enum overhead_verdict judge_overhead(const struct flags *flags, struct adaptive_history *history,
                                      double free_fraction) {
     bool fruitless = flags->UseGCOverheadLimit &&

@@ -41,6 +41,10 @@ struct adaptive_decision decide_young_shape(const struct flags *flags,
                                             struct young_shape now, size_t occupied_bytes,
                                             bool survivor_overflowed);
 
+// The least size of old after a full collection, for GCTimeRatio's sake; 0 if that goal is met.
+size_t adaptive_old_bytes(const struct flags *flags, const struct adaptive_history *history,
+                          size_t used_bytes, size_t committed_bytes);
+
 enum overhead_verdict { OVERHEAD_ACCEPTABLE, OVERHEAD_NEAR_LIMIT, OVERHEAD_EXCEEDED };
 
 // After a full collection for an allocation, with the larger of Eden's and old's free fractions.

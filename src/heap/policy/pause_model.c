@@ -20,15 +20,18 @@ static double ns_per_byte(const struct pause_model *model) {
 void pause_model_record(struct pause_model *model, struct pause_sample sample) {
     double pause_ns = (double)sample.pause_ns;
     double work = (double)(sample.young_copied_bytes + sample.old_copied_bytes) +
-                  BYTES_PER_CARD * (double)sample.remembered_cards;
+                  BYTES_PER_CARD * (double)(sample.remembered_cards + sample.dirtied_cards);
     if (work >= TELLING_BYTES)
         average_add(&model->ns_per_byte, fmax(pause_ns - model->fixed_ns.mean, pause_ns / 2) / work,
                     WEIGHT);
     else
         average_add(&model->fixed_ns, pause_ns, WEIGHT);
-    if (sample.young_bytes)
-        average_add(&model->survival,
-                    (double)sample.young_copied_bytes / (double)sample.young_bytes, WEIGHT);
+    if (sample.young_bytes) {
+        double young_bytes = (double)sample.young_bytes;
+        average_add(&model->survival, (double)sample.young_copied_bytes / young_bytes, WEIGHT);
+        average_add(&model->cards_per_young_byte, (double)sample.dirtied_cards / young_bytes,
+                    WEIGHT);
+    }
     double running_ms = (double)MAX(sample.interval_ns - sample.pause_ns, 1) / NS_PER_MS;
     average_add(&model->young_bytes_per_ms, (double)sample.young_bytes / running_ms, WEIGHT);
     average_add(&model->cost, pause_ns / (double)MAX(sample.interval_ns, 1), WEIGHT);
@@ -43,7 +46,8 @@ size_t predict_young_copied_bytes(const struct pause_model *model, size_t young_
 }
 
 double predict_young_ns(const struct pause_model *model, size_t young_bytes) {
-    return model->fixed_ns.mean + survival(model) * (double)young_bytes * ns_per_byte(model);
+    double work_per_byte = survival(model) + BYTES_PER_CARD * model->cards_per_young_byte.mean;
+    return model->fixed_ns.mean + work_per_byte * (double)young_bytes * ns_per_byte(model);
 }
 
 double predict_old_region_ns(const struct pause_model *model, size_t live_bytes,

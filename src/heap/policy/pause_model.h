@@ -1,6 +1,6 @@
 // pause_model.h: G1's prediction of a pause, and the sizes that follow from it.
 //
-// A pause costs a time for each byte that it copies, a time for each remembered card, and a part
+// A pause costs a time for each byte that it copies, a time for each card that it reads, and a part
 // that depends on neither.
 #pragma once
 
@@ -11,9 +11,10 @@
 struct pause_model {
     struct average ns_per_byte;
     struct average fixed_ns;
-    struct average survival;           // the fraction of young bytes that is copied
-    struct average young_bytes_per_ms; // of the time between pauses
-    struct average cost;               // the fraction of time spent in pauses
+    struct average survival;             // the fraction of young bytes that is copied
+    struct average cards_per_young_byte; // dirtied while it was allocated
+    struct average young_bytes_per_ms;   // of the time between pauses
+    struct average cost;                 // the fraction of time spent in pauses
 };
 
 struct pause_sample {
@@ -23,6 +24,7 @@ struct pause_sample {
     size_t young_copied_bytes;
     size_t old_copied_bytes;
     size_t remembered_cards;
+    size_t dirtied_cards; // by the program
 };
 
 void pause_model_record(struct pause_model *model, struct pause_sample sample);

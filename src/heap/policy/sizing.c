@@ -20,7 +20,14 @@ static size_t default_max_bytes(const struct flags *flags, uint64_t memory_bytes
     return MAX(MAX(bytes, HEAP_ALIGNMENT), MAX(flags->InitialHeapSize, flags->MinHeapSize));
 }
 
+#define TAKE_FRACTION(flags, fraction, percentage)                           \
+    if (FLAG_IS_GIVEN(flags, fraction) && !FLAG_IS_GIVEN(flags, percentage)) \
+    FLAG_SET(flags, percentage, 100.0 / (double)(flags)->fraction, FLAG_ORIGIN(flags, fraction))
+
 const char *choose_heap_sizes(struct flags *flags, struct machine machine) {
+    TAKE_FRACTION(flags, MaxRAMFraction, MaxRAMPercentage);
+    TAKE_FRACTION(flags, MinRAMFraction, MinRAMPercentage);
+    TAKE_FRACTION(flags, InitialRAMFraction, InitialRAMPercentage);
     uint64_t memory_bytes =
         FLAG_IS_GIVEN(flags, MaxRAM) ? flags->MaxRAM : MIN(machine.memory_bytes, flags->MaxRAM);
     size_t max = flags->MaxHeapSize ? flags->MaxHeapSize : default_max_bytes(flags, memory_bytes);

@@ -11,7 +11,7 @@
 #include "heap/state.h"
 #include "heap/trace/references.h"
 
-enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256, CARD_BATCHES = 512 };
+enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256, CARD_BATCHES = 128 };
 
 // What the loop reads all the time. Its first members are constants in each instance of the loop.
 struct copier {
@@ -356,12 +356,19 @@ static char *whole_cards_end(const struct carded_range *carded) {
     return (char *)align_down((uintptr_t)carded->memory.end, CARD_BYTES);
 }
 
+static void scan_cards(struct evacuation *evacuation, const struct carded_range *carded,
+                       struct range part, struct worker *worker) {
+    if (part.start < part.end &&
+        summary_notes(&evacuation->tracer.heap->cards, evacuation->summary, part))
+        worker->scanned_cards +=
+            card_scan(&evacuation->card_scan, part, carded->marked_only, worker);
+}
+
 static void scan_card_piece(struct evacuation *evacuation, uint64_t piece, struct worker *worker) {
     const struct carded_range *carded = &evacuation->carded[piece / evacuation->pieces_per_range];
     char *start = carded->memory.start + piece % evacuation->pieces_per_range * CARD_SCAN_BYTES;
     char *end = MIN(start + CARD_SCAN_BYTES, whole_cards_end(carded));
-    if (start < end)
-        card_scan(&evacuation->card_scan, (struct range){start, end}, carded->marked_only, worker);
+    scan_cards(evacuation, carded, (struct range){start, end}, worker);
 }
 
 // Pieces are claimed several at a time once there are many, since most of a large heap's are clean.
@@ -377,13 +384,17 @@ static bool scan_more_cards(struct tracer *tracer, struct worker *worker) {
 
 // The card on which a range ends may be dirtied by promotion, so it is read before there is any.
 static void begin_card_scan(struct evacuation *evacuation, struct worker *worker) {
+    struct heap *heap = evacuation->tracer.heap;
+    summary_gather(heap);
+    if (heap->cards.summary_base) evacuation->summary = summary_create(&heap->cards);
+    summary_move(&heap->cards, evacuation->summary, heap->cards.summary_base);
     for (size_t i = 0; i < evacuation->carded_count; i++) {
         const struct carded_range *carded = &evacuation->carded[i];
         size_t pieces = range_bytes(carded->memory) / CARD_SCAN_BYTES +
                         (range_bytes(carded->memory) % CARD_SCAN_BYTES != 0);
         evacuation->pieces_per_range = MAX(evacuation->pieces_per_range, pieces);
         struct range last = {whole_cards_end(carded), carded->memory.end};
-        if (range_bytes(last)) card_scan(&evacuation->card_scan, last, carded->marked_only, worker);
+        scan_cards(evacuation, carded, last, worker);
     }
     if (evacuation->promotes_into_gaps) trace_gather(&evacuation->tracer);
 }
@@ -400,6 +411,8 @@ static void finish_worker(struct evacuation *evacuation, struct worker *worker) 
             evacuation->overflow_bytes += worker->old_bytes[age];
     }
     evacuation->old_copied_bytes += worker->old_bytes[AGE_COUNT];
+    evacuation->scanned_cards += worker->scanned_cards;
+    worker->scanned_cards = 0;
     memset(worker->age_bytes, 0, sizeof worker->age_bytes);
     memset(worker->old_bytes, 0, sizeof worker->old_bytes);
 
@@ -429,4 +442,5 @@ void evacuate(struct evacuation *evacuation, struct heap *heap) {
     trace_to_end(tracer);
     references_process(tracer, evacuation->young_only);
     for (unsigned i = 0; i < gang->active; i++) finish_worker(evacuation, &gang->workers[i]);
+    summary_destroy(&heap->cards, evacuation->summary);
 }

@@ -53,9 +53,11 @@ struct evacuation {
     size_t promoted_bytes;
     size_t overflow_bytes; // promoted only because the survivor space was full
     size_t old_copied_bytes;
+    size_t scanned_cards;
     bool failed; // some objects stayed; all references are nevertheless right
 
     // Private.
+    uintptr_t summary; // as it was at the start
     uint64_t next_card_piece;
     size_t pieces_per_range;
 };

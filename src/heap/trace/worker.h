@@ -39,6 +39,7 @@ struct worker {
     // Evacuation.
     struct range buffers[DESTINATION_COUNT];
     unsigned tenuring_threshold;
+    size_t scanned_cards;
     size_t age_bytes[AGE_COUNT];
     size_t old_bytes[AGE_COUNT + 1]; // by age; the last is for what was old already
     VECTOR(struct object *) unmoved; // for which there was no room

@@ -75,6 +75,10 @@ static void mark_card(struct assembler *as, struct operand slot) {
     asm_shift_imm(as, SHIFT_SHR, W64, in_register(SCRATCH), CARD_SHIFT);
     asm_alu(as, ALU_ADD, W64, in_register(SCRATCH), AT_THREAD(mutator.card_base));
     asm_store_imm(as, W8, at(SCRATCH, 0), CARD_DIRTY);
+    if (!heap_barriers(vm.heap).needs_summary) return;
+    asm_shift_imm(as, SHIFT_SHR, W64, in_register(SCRATCH), SUMMARY_SHIFT);
+    asm_alu(as, ALU_ADD, W64, in_register(SCRATCH), AT_THREAD(mutator.summary_base));
+    asm_store_imm(as, W8, at(SCRATCH, 0), 1);
 }
 
 void generate_load(struct lowering *lowering, const struct node *node) {
