@@ -26,12 +26,12 @@ run: all
 	"$(BUILD)/bin/tenure" -Xms64m -Xmx64m -Xlog:gc examples/Generations.java
 
 test: all
-	$(NEED) libcmocka-dev libzydis-dev python3
+	$(NEED) libcmocka-dev python3
 	cmake --build "$(BUILD)" --target test-programs
 	ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error -j "$$(nproc)"
 
 lint: configure
-	$(NEED) git libcmocka-dev libzydis-dev clang-format clang-tidy black flake8 mypy shellcheck
+	$(NEED) git libcmocka-dev clang-format clang-tidy black flake8 mypy shellcheck
 	BUILD="$(BUILD)" scripts/lint
 
 docs: configure

@@ -107,7 +107,8 @@ static bool write_and_rotate(struct log_output *output, const struct text *text)
     struct log_rotation rotation = output->rotation;
     bool full =
         rotation.file_count && rotation.file_bytes && output->written_bytes >= rotation.file_bytes;
-    return !full || start_file(output);
+    bool at_line_end = text->length && text->bytes[text->length - 1] == '\n';
+    return !full || !at_line_end || start_file(output);
 }
 
 void log_output_write(const struct log *log, struct log_output *output, const struct text *text) {

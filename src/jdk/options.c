@@ -249,6 +249,9 @@ static const char *const satisfied_options[] = {
     "-XX:+UseContainerSupport",
     "-XX:-TieredCompilation",
     "-XX:-UseBiasedLocking",
+    "-XX:+CMSClassUnloadingEnabled",
+    "-XX:+CMSParallelRemarkEnabled",
+    "-XX:+UseCMSCompactAtFullCollection",
 };
 
 static const struct {

@@ -38,7 +38,7 @@ public class CommandLineTest {
         refuses("-XX:StartFlightRecording=filename=a.jfr", "no Flight Recorder");
         refuses("-Djava.ext.dirs=lib", "is not supported");
         Child.java("-Djava.ext.dirs=", "-Djava.endorsed.dirs=\"\"", SHOW).exits(0);
-        refuses("-agentlib:jdwp", "does not support agents");
+        refuses("-agentlib:jdwp", "no native ones");
         Child.java("-XX:+Absent", "-Xabsent", "-XX:+IgnoreUnrecognizedVMOptions", SHOW).exits(0).omits("bsent");
         Child.java("-XX:+UseStringDeduplication", SHOW).exits(0)
                 .prints("warning: Ignoring -XX:\\+UseStringDeduplication: it has no effect");
@@ -78,6 +78,11 @@ public class CommandLineTest {
         Check.matches("^\\[gc\\] Using ", Files.readString(Path.of("gc.log")));
         Child.java("-Xloggc:old.log", "-XX:+PrintGCDetails", SHOW).exits(0).omits("Heap");
         Check.matches("^Heap$", Files.readString(Path.of("old.log")));
+        Child.java("-Xloggc:turn.log", "-XX:+PrintGCDetails", "-XX:+UseGCLogFileRotation",
+                "-XX:NumberOfGCLogFiles=1", "-XX:GCLogFileSize=1", SHOW).exits(0).omits("Ignoring");
+        Check.matches("Metaspace", Files.readString(Path.of("turn.log.0")));
+        Child.java("-XX:MaxRAM=1g", "-XX:MaxRAMFraction=2", "-XX:+PrintCommandLineFlags", SHOW).exits(0)
+                .prints("-XX:MaxHeapSize=536870912 ");
         Child.java("-Xlog:help", SHOW).exits(0).prints("^  gc\\+heap\\+exit$").omits("own assertions");
     }
 
