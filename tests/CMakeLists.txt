@@ -29,6 +29,7 @@ add_library(tenure-heap-races STATIC ${heap_sources})
 target_compile_options(tenure-heap-races PUBLIC -fsanitize=thread)
 target_link_options(tenure-heap-races PUBLIC -fsanitize=thread)
 add_unit_test(heap_property_test_races unit/heap_property_test.c tenure-heap-races ${unit_support})
+set_tests_properties(unit/heap_property_test_races PROPERTIES PROCESSORS 2 TIMEOUT 400)
 
 # Those in unit/vm/ may also call into the VM. As an archive, it brings only what they use.
 add_library(tenure-vm-archive STATIC $<TARGET_OBJECTS:tenure-vm>)
