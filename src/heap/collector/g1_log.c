@@ -1,4 +1,6 @@
 // g1_log.c: G1's figures, under HotSpot's names and formats.
+#include <string.h>
+
 #include "heap/collector/g1.h"
 
 static size_t eden_used_bytes(const struct g1 *g1) {
@@ -102,7 +104,8 @@ void g1_print_pause(struct g1 *g1, const struct gc_event *event, const char *hea
     plain_log_stamp(heap, &record, report->start_ns);
     text_printf(&record, "[%s", heading);
     if (tenuring) plain_log_tenuring(heap, &record, tenuring);
-    if (!details || report->kind != COLLECTION_YOUNG) {
+    bool remark = !strcmp(heading, "GC remark"); // parsers expect no sizes there
+    if (!remark && (!details || report->kind != COLLECTION_YOUNG)) {
         text_append_char(&record, ' ');
         print_size(&record, report->before.used_bytes, 0, "->");
         print_size(&record, report->after.used_bytes, 0, "(");
