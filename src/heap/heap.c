@@ -109,6 +109,7 @@ void heap_destroy(struct heap *heap) {
     livemap_destroy(&heap->livemap);
     cards_destroy(&heap->cards);
     VECTOR_FREE(&heap->satb.logged);
+    VECTOR_FREE(&heap->compacted);
     prefault_clear(&heap->prefaults);
     text_free(&heap->pause.explanation);
     if (heap->base) os_release(heap->base, (size_t)(heap->end - heap->base));

@@ -66,6 +66,9 @@ const char *gc_cause_name(enum gc_cause cause);
 // Collect the whole heap, or the young generation. Safepoints.
 void heap_collect(struct mutator *self, enum gc_cause cause);
 void heap_collect_young(struct mutator *self, enum gc_cause cause);
+// Collects the whole heap and leaves the world stopped, which makes heap_for_each_object a linear
+// scan. The caller does not allocate before its heap_resume_world.
+void heap_collect_and_stop_world(struct mutator *self, enum gc_cause cause);
 
 // Why this mutator's last allocation returned NULL, as the message of an OutOfMemoryError.
 const char *heap_failure_message(const struct mutator *mutator);

@@ -80,6 +80,17 @@ void heap_collect(struct mutator *self, enum gc_cause cause) {
     }
 }
 
+void heap_collect_and_stop_world(struct mutator *self, enum gc_cause cause) {
+    struct heap *heap = self->heap;
+    if (world_stop_for_moving(self, NULL) == STOP_IMPOSSIBLE) {
+        heap_stop_world(self);
+        return;
+    }
+    heap->compacted.count = 0;
+    heap_collect(self, cause);
+    heap->world.packed = heap->compacted.count > 0;
+}
+
 void heap_collect_young(struct mutator *self, enum gc_cause cause) {
     pause_collect(self, &(struct gc_request){.cause = cause}, NULL);
 }

@@ -86,7 +86,11 @@ void heap_stop_world(struct mutator *self) {
 }
 
 void heap_resume_world(struct mutator *self) {
-    if (--self->heap->world.stop_depth == 0) for_all_others(self, release);
+    struct world *world = &self->heap->world;
+    if (--world->stop_depth == 0) {
+        world->packed = false;
+        for_all_others(self, release);
+    }
     heap_unlock_mutators(self);
 }
 

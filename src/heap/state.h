@@ -21,6 +21,7 @@ struct world {
     struct mutator *owner;
     unsigned lock_depth;
     unsigned stop_depth;
+    bool packed; // this stop began with a compaction, and nothing was allocated since
     // Set while a collection waits for critical sections to end, so that no new one begins.
     uint32_t waiting_collections;
     // Heads the list. The thread that collects concurrently is stopped like any other.
@@ -63,6 +64,7 @@ struct heap {
 
     // Written in pauses.
     struct pause pause;
+    VECTOR(struct range) compacted; // where the last compaction left the objects
     struct heap_statistics statistics;
     uint64_t collections; // pauses that may have made room
     unsigned next_event_id;

@@ -1,7 +1,8 @@
-// verify.c: a walk of everything reachable, for heap_for_each_object and for heap_verify.
+// verify.c: a walk of everything reachable, for heap_for_each_object and for heap_verify. Straight
+// after a compaction, the first needs only a scan.
 //
-// It shares no state with the collectors, so it may run at any safepoint, and it reads no word
-// before checking that the word lies in memory that is in use.
+// The walk shares no state with the collectors, so it may run at any safepoint, and to verify it
+// reads no word before checking that the word lies in memory that is in use.
 #include "base/bitmap.h"
 #include "heap/state.h"
 
@@ -11,6 +12,7 @@ struct walk {
     uint64_t *starts, *covered; // a bit for each word of the heap
     VECTOR(struct object *) unscanned;
     struct object *holder; // of the slots being visited, or NULL for roots
+    bool verifying;
     char *fault;
 };
 
@@ -59,8 +61,10 @@ static bool reach(struct walk *walk, const void *slot, struct object *object) {
         fault = "is not an address in the heap";
     else if (bitmap_test_and_set(walk->starts, word_number(walk->heap, object)))
         return true;
-    else
+    else if (walk->verifying)
         fault = check_and_cover(walk, object);
+    else
+        __builtin_prefetch(object);
     if (fault)
         report(walk, slot, object, fault);
     else
@@ -76,12 +80,12 @@ static void reach_slot(void *context, char *slot) {
     struct walk *walk = context;
     const struct collector *collector = walk->heap->collector;
     struct object *target = slot_read(walk->heap->format, slot);
-    if (!target || !reach(walk, slot, target)) return;
+    if (!target || !reach(walk, slot, target) || !walk->verifying) return;
     const char *fault = collector->check_slot(collector, slot, target);
     if (fault) report(walk, slot, target, fault);
 }
 
-// Returns the first fault, or NULL. The world is stopped.
+// Verifies if there is no `visit`. Returns the first fault, or NULL. The world is stopped.
 static char *walk_reachable(struct heap *heap, void (*visit)(struct object *, void *),
                             void *argument) {
     size_t bitmap_bytes = align_up(word_number(heap, heap->end) / 8, OS_PAGE_BYTES);
@@ -89,6 +93,7 @@ static char *walk_reachable(struct heap *heap, void (*visit)(struct object *, vo
     CHECK(bitmaps, "out of native memory");
     struct walk walk = {.visitor = {.visit = reach_root},
                         .heap = heap,
+                        .verifying = !visit,
                         .starts = (uint64_t *)bitmaps,
                         .covered = (uint64_t *)(bitmaps + bitmap_bytes)};
     summary_gather(heap);
@@ -105,11 +110,30 @@ static char *walk_reachable(struct heap *heap, void (*visit)(struct object *, vo
     return walk.fault;
 }
 
+static void scan_compacted(const struct heap *heap, void (*visit)(struct object *, void *),
+                           void *argument) {
+    const struct shape *shapes = heap->types.shapes;
+    for (uint32_t i = 0; i < heap->compacted.count; i++) {
+        struct range range = heap->compacted.items[i];
+        for (char *at = range.start; at < range.end;) {
+            __builtin_prefetch(at + 1024);
+            struct object *object = (struct object *)at;
+            at += shape_bytes(shape_of(shapes, object), object);
+            visit(object, argument);
+        }
+    }
+}
+
 void heap_for_each_object(struct mutator *self, void (*visit)(struct object *, void *argument),
                           void *argument) {
     heap_stop_world(self);
-    char *fault = walk_reachable(self->heap, visit, argument);
-    CHECK(!fault, "the heap is corrupt: %s", fault);
+    struct heap *heap = self->heap;
+    if (heap->world.packed) {
+        scan_compacted(heap, visit, argument);
+    } else {
+        char *fault = walk_reachable(heap, visit, argument);
+        CHECK(!fault, "the heap is corrupt: %s", fault);
+    }
     heap_resume_world(self);
 }
 

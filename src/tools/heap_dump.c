@@ -284,9 +284,9 @@ static void write_root(const struct graph_root *root, void *argument) {
     if (has_detail) hprof_put(dump->out, detail, 8);
 }
 
-static void write_dump(struct thread *thread, struct hprof_writer *out) {
+static void write_dump(struct thread *thread, struct hprof_writer *out, bool collect_first) {
     struct dump dump = {.out = out};
-    world_stop(thread);
+    graph_stop_world(thread, collect_first, GC_CAUSE_HEAP_DUMP);
     classes_for_each(gather_class, &dump);
     for (uint32_t i = 0; i < dump.classes.count; i++) declare_class(&dump, dump.classes.items[i]);
     write_stacks(&dump);
@@ -319,9 +319,8 @@ bool heap_dump(struct thread *thread, struct heap_dump_request request, struct t
         text_printf(outcome, "Unable to create %s: %m", request.path);
         return false;
     }
-    if (request.collect_first) heap_collect(&thread->mutator, GC_CAUSE_HEAP_DUMP);
     struct hprof_writer *out = hprof_open(file, request.compression_level);
-    write_dump(thread, out);
+    write_dump(thread, out, request.collect_first);
     struct stat status;
     if ((errno = hprof_close(out)) || stat(request.path, &status) != 0) {
         text_printf(outcome, "Unable to write %s: %m", request.path);

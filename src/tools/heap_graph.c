@@ -14,6 +14,13 @@ struct root_walk {
     void *argument;
 };
 
+void graph_stop_world(struct thread *thread, bool collect_first, enum gc_cause cause) {
+    if (collect_first)
+        heap_collect_and_stop_world(&thread->mutator, cause);
+    else
+        world_stop(thread);
+}
+
 struct class *graph_mirrored_class(struct object *object) {
     return class_of(object) == core_classes.class ? mirror_class(object) : NULL;
 }

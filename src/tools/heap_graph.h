@@ -4,6 +4,7 @@
 #pragma once
 
 #include "class/class.h"
+#include "heap/heap.h"
 #include "runtime/thread.h"
 
 enum root_source {
@@ -26,6 +27,9 @@ struct graph_root {
 
 void graph_for_each_root(void (*visit)(const struct graph_root *root, void *argument),
                          void *argument);
+
+// The one safepoint here. After a collection, a walk of every object is a linear scan.
+void graph_stop_world(struct thread *thread, bool collect_first, enum gc_cause cause);
 
 // The class that `object` stands for, or NULL if it is not a mirror.
 struct class *graph_mirrored_class(struct object *object);

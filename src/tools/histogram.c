@@ -8,6 +8,7 @@
 #include "runtime/classes.h"
 #include "runtime/vm.h"
 #include "tools/command.h"
+#include "tools/heap_graph.h"
 
 void histogram_add(struct histogram *histogram, const struct object *object, size_t bytes) {
     uint32_t type = object_type(object);
@@ -69,9 +70,8 @@ COMMAND(print_histogram, "GC.class_histogram", "Print the instances and bytes of
         .impact = "High: stops the program to walk the heap.",
         .options = COMMAND_OPTIONS({"-all", "Do not collect first.", OPTION_BOOLEAN,
                                     .default_value = "false"})) {
-    if (!command_boolean(call, "-all")) heap_collect(&thread->mutator, GC_CAUSE_HEAP_INSPECTION);
     struct histogram histogram = {0};
-    world_stop(thread);
+    graph_stop_world(thread, !command_boolean(call, "-all"), GC_CAUSE_HEAP_INSPECTION);
     heap_for_each_object(&thread->mutator, count_object, &histogram);
     histogram_sort(&histogram);
     histogram_print(&histogram, SIZE_MAX, call->out);

@@ -15,13 +15,15 @@ void full_mark(struct heap *heap, const struct gc_event *event, bool clear_all_s
     struct marking marking;
     marking_begin(&marking, heap, clear_all_soft);
     marking_finish(&marking);
-    gc_log_phase(heap, event->id, "Phase 1: Mark live objects", &start_ns);
+    gc_log_phase(heap, event->id, "Marking Phase", &start_ns);
 }
 
 void full_compact(struct heap *heap, const struct gc_event *event,
                   const struct compacted_space *spaces, size_t count) {
     int64_t start_ns = os_monotonic_ns();
     compact_spaces(heap, spaces, count);
+    heap->compacted.count = 0;
+    for (size_t i = 0; i < count; i++) VECTOR_PUSH(&heap->compacted, space_used(spaces[i].space));
     roots_report_dead(heap);
-    gc_log_phase(heap, event->id, "Phase 2: Compact heap", &start_ns);
+    gc_log_phase(heap, event->id, "Compaction Phase", &start_ns);
 }
