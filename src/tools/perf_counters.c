@@ -77,15 +77,17 @@ static void sample_spaces(struct sampler *sampler) {
     for (unsigned index = 0; index < COUNT_OF(usage.survivors); index++) {
         young.used_bytes += usage.survivors[index].used_bytes;
         young.committed_bytes += usage.survivors[index].committed_bytes;
-        young.max_bytes += usage.survivors[index].max_bytes;
     }
-    size_t min_young_bytes = MIN(vm.flags.NewSize, vm.flags.InitialHeapSize);
+    // The spaces cannot all be at their largest at once, and G1 may give either generation all.
+    bool regions = vm.flags.UseG1GC;
+    young.max_bytes = regions ? usage.max_bytes : vm.flags.MaxNewSize;
+    size_t min_young_bytes = regions ? 0 : MIN(vm.flags.NewSize, vm.flags.InitialHeapSize);
+    size_t min_old_bytes = regions ? 0 : vm.flags.InitialHeapSize - min_young_bytes;
     sample_area(sampler, "sun.gc.generation.0", min_young_bytes, young);
     sample_space(sampler, "sun.gc.generation.0.space.0", usage.eden);
     sample_space(sampler, "sun.gc.generation.0.space.1", usage.survivors[0]);
     sample_space(sampler, "sun.gc.generation.0.space.2", usage.survivors[1]);
-    sample_area(sampler, "sun.gc.generation.1", vm.flags.InitialHeapSize - min_young_bytes,
-                usage.old);
+    sample_area(sampler, "sun.gc.generation.1", min_old_bytes, usage.old);
     sample_space(sampler, "sun.gc.generation.1.space.0", usage.old);
 
     struct metaspace_usage metaspace = metaspace_usage();
@@ -105,7 +107,7 @@ static void sample_collections(struct sampler *sampler) {
     struct heap_statistics statistics = heap_statistics(vm.heap);
     sample_collector(sampler, "sun.gc.collector.0", statistics.young);
     sample_collector(sampler, "sun.gc.collector.1", statistics.full);
-    if (statistics.concurrent_pauses.name)
+    if (vm.flags.UseG1GC || vm.flags.UseConcMarkSweepGC)
         sample_collector(sampler, "sun.gc.collector.2", statistics.concurrent_pauses);
     sampler->prefix = "sun.gc";
     put_cause(sampler, "cause", statistics.cause);

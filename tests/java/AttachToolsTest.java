@@ -92,6 +92,10 @@ public class AttachToolsTest {
         tool("jcmd", pid, "help").exits(0).prints("^GC.run$", "^Thread.print$");
         tool("jinfo", "-flag", "MinHeapFreeRatio=25", pid).exits(0);
         tool("jinfo", "-flag", "MinHeapFreeRatio", pid).exits(0).prints("^-XX:MinHeapFreeRatio=25$");
+        tool("jinfo", pid).exits(0).prints("^marker=set$", "-XX:MinHeapFreeRatio=25", "^java_command: ");
+        command("GC.run").exits(0);
+        // The counters are copied at intervals.
+        while (!tool("jstat", "-gccause", pid).exits(0).output().contains("Diagnostic Command")) continue;
         command("VM.set_flag MinHeapFreeRatio 99").prints("must be less than or equal");
         command("VM.set_flag MaxHeapSize 1").prints("cannot be changed|only 'writeable'");
         command("VM.flags").exits(0).prints("-XX:MaxHeapSize=31457280", "-XX:MinHeapFreeRatio=25");
@@ -109,6 +113,23 @@ public class AttachToolsTest {
         command("VM.set_flag").exits(-1).prints("'flag name' is mandatory");
     }
 
+    /** Another user gets no answer, even if the socket's mode lets them connect. */
+    static void strangers() throws Exception {
+        Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-rw-rw-"));
+        Process stranger = new ProcessBuilder("python3", "-c", """
+                import os, socket, sys
+                os.setuid(65534)
+                client = socket.socket(socket.AF_UNIX)
+                client.connect(sys.argv[1])
+                try:
+                    client.sendall(b"1\\0jcmd\\0help\\0\\0\\0")
+                    sys.exit(len(client.recv(1)))
+                except ConnectionError:
+                    pass
+                """, socket.toString()).inheritIO().start();
+        Check.equal(0, stranger.waitFor());
+    }
+
     static void badClients() throws Exception {
         Check.equal("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(socket)));
         Check.equal("101\n", request("9\0jcmd\0help\0\0\0"));
@@ -117,6 +138,8 @@ public class AttachToolsTest {
         try (SocketChannel silent = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             command("VM.uptime").exits(0);
         }
+        Check.equal("", request("x".repeat(4096)));
+        if (System.getProperty("user.name").equals("root")) strangers();
         Files.delete(socket);
         tool("jcmd", pid, "VM.uptime").exits(0);
     }
