@@ -14,7 +14,7 @@ public class TuningGuideTest {
     static final Pattern EXAMPLE = Pattern.compile("^\\$ tenure (.*)\n([^`]*?)(?=^[$`])", Pattern.MULTILINE);
 
     static String withoutNoise(String output) {
-        return output.replaceAll("0x\\p{XDigit}+|\\d+\\.\\d+| *\\d{4,}|\\d+M\\b", "#");
+        return output.replaceAll("0x\\p{XDigit}+|\\d+\\.\\d+| *\\d+[KM]\\b| *\\d{4,}", "#");
     }
 
     public static void main(String[] arguments) throws Exception {
