@@ -7,6 +7,9 @@ PREFIX ?= /usr/local
 ASSERTS ?= OFF
 # Workloads or groups for `make bench`, and options for bench/compare.
 WORKLOADS ?= apps gc jit startup
+COLLECTORS ?= G1 Parallel Serial
+# The HotSpot to compare with. CMS needs a JDK 8.
+PEER ?= $(JDK)
 
 NEED = @scripts/need-packages
 
@@ -41,8 +44,10 @@ docs: configure
 
 bench: all
 	$(NEED) python3 time libh2-java liblucene8-java libxalan2-java librhino-java jython
-	JAVAC="$(JDK)/bin/javac" bench/compare --java "$(BUILD)/jdk/bin/java" \
-	    --peer "$(JDK)/bin/java" --gc Serial $(WORKLOADS)
+	for collector in $(COLLECTORS); do \
+	    JAVAC="$(JDK)/bin/javac" bench/compare --java "$(BUILD)/jdk/bin/java" \
+	        --peer "$(PEER)/bin/java" --gc $$collector $(WORKLOADS) || exit; \
+	done
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

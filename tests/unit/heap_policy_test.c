@@ -143,6 +143,19 @@ static size_t adapted_eden_mb(int64_t one_part_in) {
     return next.eden_bytes / MB;
 }
 
+static size_t adapted_survivor_mb(size_t survived_mb) {
+    struct generation_sizes sizes = {MB, 8, {300 * MB, 300 * MB, 300 * MB}, {0}};
+    struct adaptive_history history = {0};
+    for (int i = 0; i < 3; i++) adaptive_record_survivors(&history, survived_mb * MB);
+    struct young_shape now = {240 * MB, 30 * MB, 7};
+    return decide_young_shape(&flags, &sizes, &history, now, 0, true).shape.survivor_bytes / MB;
+}
+
+TEST(parallel_grows_survivor_spaces_only_if_the_survivors_can_fit) {
+    assert_int_equal(adapted_survivor_mb(90), 90);
+    assert_int_equal(adapted_survivor_mb(200), 30);
+}
+
 TEST(parallel_ranks_pause_over_throughput_over_footprint) {
     assert_int_equal(adapted_eden_mb(10), 200);
     assert_int_equal(adapted_eden_mb(150), 100);

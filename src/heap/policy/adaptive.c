@@ -56,9 +56,12 @@ struct adaptive_decision decide_young_shape(const struct flags *flags,
     if (history->survived_bytes.samples < SAMPLES_BEFORE_ADAPTING) return decision;
 
     size_t alignment = sizes->alignment;
-    size_t survivor = MAX((size_t)average_padded(&history->survived_bytes, 3), occupied_bytes);
-    survivor = clamp_size(align_up(survivor, alignment), alignment,
-                          align_down(sizes->young.max_bytes / 3, alignment));
+    size_t largest = align_down(sizes->young.max_bytes / 3, alignment);
+    size_t wanted = (size_t)average_padded(&history->survived_bytes, 3);
+    // Space that would overflow in any case filters little, and shrinks Eden for nothing.
+    if (history->survived_bytes.mean > (double)largest) wanted = now.survivor_bytes;
+    size_t survivor =
+        clamp_size(align_up(MAX(wanted, occupied_bytes), alignment), alignment, largest);
     size_t eden = (size_t)((double)now.eden_bytes * eden_factor(flags, history, &decision.reason));
     eden = eden > now.eden_bytes ? align_up(eden, alignment) : align_down(eden, alignment);
     size_t young = clamp_size(MAX(eden, alignment) + 2 * survivor, sizes->young.min_bytes,
