@@ -264,6 +264,7 @@ int main(void) {
         POLICY_TEST(the_sum_of_ages_sets_the_threshold),
         POLICY_TEST(the_guarantee_takes_a_risk_on_the_average),
         POLICY_TEST(parallel_ranks_pause_over_throughput_over_footprint),
+        POLICY_TEST(parallel_grows_survivor_spaces_only_if_the_survivors_can_fit),
         POLICY_TEST(five_fruitless_collections_in_a_row_exceed_the_limit),
         POLICY_TEST(cms_starts_early_unless_told_not_to),
         POLICY_TEST(g1_learns_when_to_start_marking),
