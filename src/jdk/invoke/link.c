@@ -14,6 +14,7 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
+#include "runtime/linkage_error.h"
 #include "runtime/string.h"
 #include "runtime/vm.h"
 
@@ -122,10 +123,7 @@ struct bootstrap {
 static bool resolve_bootstrap(struct thread *thread, struct class *from, unsigned index,
                               struct bootstrap *bootstrap) {
     // A constant that is among its own arguments recurses through here without calling Java code.
-    if ((char *)__builtin_frame_address(0) < thread->stack_limit) {
-        throw_stack_overflow(thread);
-        return false;
-    }
+    if (!check_stack_room(thread)) return false;
     struct member_reference site = constant_member(from, index);
     const uint8_t *entry = constant_bootstrap(from, site.class_index);
     struct index_list arguments = {entry + 4, read_u2(entry + 2)};
