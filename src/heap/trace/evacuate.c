@@ -10,6 +10,7 @@
 
 #include "heap/state.h"
 #include "heap/trace/references.h"
+#include "heap/trace/speculation.h"
 
 enum { BUFFER_WASTE_FRACTION = 32, BYTES_PER_BUDGET = 256, SMALL_BYTES = 256, CARD_BATCHES = 128 };
 
@@ -145,6 +146,16 @@ ALWAYS_INLINE bool install(const struct copier *copier, struct object *object, u
     return true;
 }
 
+ALWAYS_INLINE bool copy_and_claim(const struct copier *copier, struct object *object,
+                                  uint64_t *header, char *copy, size_t bytes) {
+    SPECULATIVE_COPY_BEGIN(copy, bytes);
+    copy_fields(copy, (char *)object, bytes);
+    SPECULATIVE_COPY_END();
+    if (!install(copier, object, header, forwarding_header(copy))) return false;
+    SPECULATIVE_COPY_WON(object + 1, bytes - sizeof *object);
+    return true;
+}
+
 // Returns where the object now is, or NULL if another worker came first.
 ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *object,
                                   uint64_t *header, size_t bytes, bool may_stay_young) {
@@ -155,8 +166,7 @@ ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *ob
         if (LIKELY(copy)) {
             unsigned older = age < HEADER_AGE_MASK;
             ((struct object *)copy)->header = *header + ((uint64_t)older << HEADER_AGE_SHIFT);
-            copy_fields(copy, (char *)object, bytes);
-            if (LIKELY(install(copier, object, header, forwarding_header(copy)))) {
+            if (LIKELY(copy_and_claim(copier, object, header, copy, bytes))) {
                 worker->age_bytes[age + older] += bytes;
                 return (struct object *)copy;
             }
@@ -170,8 +180,7 @@ ALWAYS_INLINE struct object *move(const struct copier *copier, struct object *ob
     char *copy = allocate(copier, TO_OLD, bytes);
     if (LIKELY(copy)) {
         ((struct object *)copy)->header = *header;
-        copy_fields(copy, (char *)object, bytes);
-        if (LIKELY(install(copier, object, header, forwarding_header(copy)))) {
+        if (LIKELY(copy_and_claim(copier, object, header, copy, bytes))) {
             cards_record_object(copier->cards, copy, bytes);
             worker->old_bytes[may_stay_young ? age : AGE_COUNT] += bytes;
             return (struct object *)copy;
